@@ -1,14 +1,14 @@
 //! The price of removed text: a call that uses a word seen only there has to fetch it again.
 //!
-//! The controller estimates this from hashes. Here it is exact, from the text itself.
+//! The controller estimates this within a bound on its memory. Here every word counts.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use economizer::pricing::{Lever, input_words, words};
-use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::recording::size;
 
@@ -29,12 +29,30 @@ struct Shown<'a> {
     original: &'a str,
 }
 
+/// How often each word occurs in some texts, by its hash.
+#[derive(Debug, Default)]
+struct WordCounts(FxHashMap<u64, i64>);
+
+impl WordCounts {
+    fn add(&mut self, text: &str, times: i64) {
+        words(text).for_each(|word| *self.0.entry(xxh3_64(word.as_bytes())).or_default() += times);
+    }
+
+    fn contains(&self, word: &str) -> bool {
+        self.0.get(&xxh3_64(word.as_bytes())).is_some_and(|&count| count > 0)
+    }
+}
+
 /// What the model has seen since the last compaction, and what was kept from it.
 #[derive(Debug, Default)]
 pub(super) struct Memory<'a> {
     said: FxHashSet<&'a str>,
     /// By call.
     visible: BTreeMap<u32, Shown<'a>>,
+    /// The calls in `visible` whose words no question has needed yet.
+    uncounted: BTreeSet<u32>,
+    /// The words of the other visible outputs, and of all that was fetched.
+    in_sight: WordCounts,
     /// What came back, each with the call that needed it. Only a summary takes it away again.
     fetched: Vec<(u32, Removal<'a>)>,
     /// Each is taken when it is fetched.
@@ -51,11 +69,15 @@ impl<'a> Memory<'a> {
 
     pub fn show(&mut self, call: u32, text: Cow<'a, str>, original: &'a str) {
         self.visible.insert(call, Shown { text, original });
+        self.uncounted.insert(call);
     }
 
     /// Takes an output out of the model's sight, and returns its tokens.
     pub fn elide(&mut self, call: u32) -> f64 {
         let Some(Shown { text, original }) = self.visible.remove(&call) else { return 0.0 };
+        if !self.uncounted.remove(&call) {
+            self.in_sight.add(&text, -1);
+        }
         let tokens = size(&text);
         self.remove(Removal { call, lever: Lever::Elision, tokens, original });
         tokens
@@ -69,6 +91,7 @@ impl<'a> Memory<'a> {
         let later =
             self.fetched.split_off(self.fetched.partition_point(|&(by, _)| by <= last_call));
         for (_, removal) in std::mem::replace(&mut self.fetched, later) {
+            self.in_sight.add(removal.original, -1);
             self.remove(Removal { lever: Lever::Elision, ..removal });
         }
     }
@@ -84,10 +107,12 @@ impl<'a> Memory<'a> {
         let mut needed = Vec::new();
         input_words(input, &mut |word| {
             let suspect = self.said.insert(word).then(|| self.suspects.get(word)).flatten();
-            let is_lost =
-                |&&index: &&usize| self.removals[index].is_some() && !self.is_visible(word);
-            let Some(&index) = suspect.filter(is_lost) else { return };
-            if let Some(removal) = self.removals[index].take() {
+            if let Some(&index) = suspect
+                && self.removals[index].is_some()
+                && !self.is_visible(word)
+                && let Some(removal) = self.removals[index].take()
+            {
+                self.in_sight.add(removal.original, 1);
                 self.fetched.push((call, removal));
                 needed.push((word, removal));
             }
@@ -95,22 +120,12 @@ impl<'a> Memory<'a> {
         needed
     }
 
-    fn is_visible(&self, word: &str) -> bool {
-        let finder = Finder::new(word);
-        let shown = self.visible.values().rev().map(|shown| &*shown.text);
-        shown.chain(self.fetched.iter().map(|(_, removal)| removal.original)).any(|text| {
-            let mut rest = text;
-            while let Some(at) = finder.find(rest.as_bytes()) {
-                // The match is ASCII, and may be only part of a word.
-                let is_break = |c: char| !c.is_ascii_graphic();
-                let start = rest[..at].trim_end_matches(|c| !is_break(c)).len();
-                let end = rest[at..].find(is_break).map_or(rest.len(), |length| at + length);
-                if words(&rest[start..end]).any(|found| found == word) {
-                    return true;
-                }
-                rest = &rest[end..];
-            }
-            false
-        })
+    /// Reads each output at most once, the newest first, and only until the word turns up.
+    fn is_visible(&mut self, word: &str) -> bool {
+        while !self.in_sight.contains(word) {
+            let Some(call) = self.uncounted.pop_last() else { return false };
+            self.in_sight.add(&self.visible[&call].text, 1);
+        }
+        true
     }
 }
