@@ -51,6 +51,11 @@ pub fn counted(count: u32, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+/// The name of a variant of one word, as JSON has it.
+pub fn name(variant: impl fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
+}
+
 /// Recorded text as one short line, without secrets or terminal controls.
 pub fn excerpt(text: &str, most_chars: usize) -> String {
     // Cutting first could leave part of a secret that no longer looks like one.

@@ -8,6 +8,8 @@ use economizer::pricing::Lever;
 use economizer::{CacheLifetime, ContextStatus, Controller, MaskReason, Status, ToolStatus};
 use economizer_store::{Repository, StateFile};
 
+use crate::show;
+
 /// Which state a command is about.
 #[derive(Debug, clap::Args)]
 pub struct Which {
@@ -50,7 +52,9 @@ fn only_state() -> Result<StateFile> {
         paths.filter(|path| path.extension().is_some_and(|end| end == "json")).collect();
     paths.sort();
     match &paths[..] {
-        [] => bail!("nothing has been learned in this repository yet; name a file with --state"),
+        [] => {
+            bail!("this repository has no state; run `economizer install AGENT`, or give --state")
+        }
         [path] => Ok(StateFile::new(path)),
         _ => {
             let agents: Vec<_> =
@@ -93,7 +97,10 @@ pub fn run(args: &Args) -> Result<()> {
     if args.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&status)?)?);
     }
-    writeln!(out, "Learned from {} tasks.", status.tasks)?;
+    if status.tasks == 0 && status.skills.is_empty() {
+        return Ok(writeln!(out, "Nothing is learned yet: the agent has not finished a task.")?);
+    }
+    writeln!(out, "Learned from {}.", show::counted(status.tasks, "task", "tasks"))?;
     write_skills(&status, &mut out)?;
     write_tools(&status.tools, &mut out)?;
     write_guard(&status, &mut out)?;
@@ -145,7 +152,7 @@ fn write_guard(status: &Status, out: &mut impl Write) -> io::Result<()> {
 fn write_context(context: &ContextStatus, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "\nWhat leaving text out would have gained lately")?;
     for output in &context.outputs {
-        let kind = format!("{:?}", output.activity).to_lowercase();
+        let kind = show::name(output.activity);
         writeln!(out, "  {kind:8} routine lines {:>9}   bulk {:>9}", output.routine, output.bulk)?;
     }
     let (warm, cold) = (context.warm_elision, context.cold_elision);
@@ -166,7 +173,7 @@ fn write_ledger(status: &Status, out: &mut impl Write) -> io::Result<()> {
     let ledger = &status.ledger;
     writeln!(out, "\nSpent {:.0}, and saved an estimated {:.0}", ledger.spent, ledger.net())?;
     for lever in Lever::ALL {
-        let name = format!("{lever:?}").to_lowercase();
+        let name = show::name(lever);
         writeln!(
             out,
             "  {name:8} saved {:>11.0}   cost {:>11.0}",

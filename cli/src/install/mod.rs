@@ -41,6 +41,10 @@ pub fn install(agent: Agent) -> Result<()> {
     if !document::same(text, &after) {
         file.write(Some(&after))?;
     }
+    // `status` finds a repository's agents by their states.
+    if !project.state.path().exists() {
+        project.state.update(|_| ())?;
+    }
 
     let mut out = io::stdout().lock();
     writeln!(out, "The hooks are in {file}.")?;

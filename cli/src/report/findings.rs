@@ -11,10 +11,6 @@ pub const ESTIMATE: &str =
     "An estimate: replay assumes that the agent would otherwise have acted the same.";
 const SCRIPTED: &str = "The sample is scripted: it shows the wiring, not a real saving.";
 
-pub fn lever_name(lever: Lever) -> String {
-    format!("{lever:?}").to_lowercase()
-}
-
 impl Report {
     /// An amount in percent of the whole bill.
     pub(super) fn of_bill(&self, amount: f64) -> String {
@@ -93,7 +89,7 @@ impl Report {
             let shares = [totals.saved_pct()].into_iter().chain(levers).map(percent);
             [name, totals.tasks.to_string()].into_iter().chain(amounts).chain(shares).collect()
         };
-        let mut rows = vec![header.into_iter().chain(Lever::ALL.map(lever_name)).collect()];
+        let mut rows = vec![header.into_iter().chain(Lever::ALL.map(show::name)).collect()];
         rows.extend(self.repos.iter().map(|repo| row(show::repo(&repo.repo), repo)));
         if self.repos.len() > 1 {
             rows.push(row("all".into(), &self.all));

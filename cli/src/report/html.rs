@@ -6,9 +6,8 @@ use economizer::pricing::Lever;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::dearest::Run;
-use super::findings::lever_name;
 use super::{Report, charts};
-use crate::show::percent;
+use crate::show::{self, percent};
 
 impl Report {
     pub fn html(&self) -> String {
@@ -98,7 +97,7 @@ impl Report {
     fn saving(&self) -> Markup {
         let levers = Lever::ALL.map(|lever| {
             let net = self.all.totals.ledger[lever].net();
-            (format!("{}: {}", lever_name(lever), meaning(lever)), net, self.of_bill(net))
+            (format!("{}: {}", show::name(lever), meaning(lever)), net, self.of_bill(net))
         });
         html! {
             section {
@@ -127,7 +126,7 @@ impl Report {
     }
 
     fn run(&self, run: &Run) -> Markup {
-        let outcome = format!("{:?}", run.outcome).to_lowercase();
+        let outcome = show::name(run.outcome);
         let [baseline, cost] = [run.baseline, run.cost].map(|amount| self.unit.amount(amount));
         html! {
             article {

@@ -3,8 +3,9 @@
 use economizer::pricing::Lever;
 use serde_json::{Map, Value, json};
 
-use super::findings::{ESTIMATE, lever_name};
+use super::findings::ESTIMATE;
 use super::{Report, Tally};
+use crate::show;
 
 impl Report {
     pub fn json(&self) -> Value {
@@ -24,7 +25,7 @@ impl Report {
     }
 
     fn figures(&self, Tally { totals, bill, anatomy, .. }: &Tally) -> Value {
-        let lever = |lever| (lever_name(lever), json!(totals.lever_pct(lever)));
+        let lever = |lever| (show::name(lever), json!(totals.lever_pct(lever)));
         let parts = bill.0.iter().map(|(part, &cost)| (part.key(), json!(totals.percent(cost))));
         let dollars =
             |price| json!({ "baseline": totals.baseline * price, "cost": totals.cost() * price });

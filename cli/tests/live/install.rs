@@ -24,6 +24,15 @@ fn nothing_shows_in_git_and_nothing_is_left() {
 }
 
 #[test]
+fn status_works_from_the_install_on() {
+    let machine = Machine::new();
+    assert!(machine.refusal("status").contains("economizer install"));
+    machine.run("install claude");
+    assert!(machine.run("status").starts_with("Nothing is learned yet"));
+    assert_eq!(machine.status()["tasks"], 0);
+}
+
+#[test]
 fn settings_come_back_byte_for_byte() {
     let machine = Machine::new();
     for text in [

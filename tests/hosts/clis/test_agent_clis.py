@@ -178,5 +178,5 @@ def test_damaged_state_leaves_the_agent_working(agent):
 def test_copilot_does_not_feed_the_hooks_of_claude_code(agent):
     agent.economizer("install", "claude")
     agent.task(chore(agent))
-    states = agent.sandbox.home.glob(".local/state/economizer/*/*.json")
-    assert [state.name for state in states] == ["copilot.json"]
+    for name, tasks in [("copilot", 1), ("claude", 0)]:
+        assert json.loads(agent.economizer("status", "--json", "--agent", name))["tasks"] == tasks
