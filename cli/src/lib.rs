@@ -1,4 +1,4 @@
-//! The `economizer` command. It is a library only so that fuzz targets and benchmarks can reach it.
+//! The `economizer` command. It is a library only so that tests and fuzz targets can reach it.
 
 pub mod compare;
 pub mod convert;
@@ -9,7 +9,7 @@ pub mod install;
 pub mod learn;
 pub mod log;
 pub mod replay;
-pub mod report;
+mod report;
 pub mod settings;
 pub mod show;
 pub mod signature;

@@ -48,19 +48,19 @@ struct GivenPrices {
 }
 
 impl Flags {
-    /// Whether any flag was given.
-    pub fn given(&self) -> bool {
-        !self.profile.is_empty() || self.settings.is_some() || !self.set.is_empty()
-    }
-
     /// The profile, then the file, then each `--set`.
     ///
     /// # Errors
     ///
     /// When the file cannot be read, or a setting is unknown or out of range.
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
-        settings.config = settings.config.with(&json!({ "presets": self.profile }))?;
+        self.over(&Config::default())
+    }
+
+    /// Does what [`Self::settings`] does, starting from `config`.
+    pub(crate) fn over(&self, config: &Config) -> Result<Settings> {
+        let config = config.with(&json!({ "presets": self.profile }))?;
+        let mut settings = Settings { config, ..Settings::default() };
         if let Some(path) = &self.settings {
             settings.apply_file(path)?;
         }

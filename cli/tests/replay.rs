@@ -1,12 +1,10 @@
-//! `replay`, `learn` and `status`, through the built command.
+//! `replay`, through the built command.
 
 #![cfg(test)]
 
 mod command;
 
 use std::fmt::Write;
-use std::path::Path;
-use std::process::{Command, Output};
 
 use command::{assert_close, json, run, text};
 use proptest::prelude::*;
@@ -199,55 +197,6 @@ fn a_bad_setting_is_named() {
     assert!(error(&["--set", "tools.idle_tasks=0"]).contains("`tools.idle_tasks`: 0 is outside"));
     assert!(error(&["--set", "prices.cache_read=-1"]).contains("prices.cache_read"));
     assert!(error(&["--profile", "fast"]).contains("`fast` is none of"));
-}
-
-fn in_folder(folder: &Path, args: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_economizer")).current_dir(folder).args(args).output().unwrap()
-}
-
-#[test]
-fn learning_twice_changes_nothing_and_bad_input_loses_nothing() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name: &str| folder.path().join(name);
-    let command =
-        |args: &[&str]| in_folder(folder.path(), &[args, &["--state", "s.json"]].concat());
-    let log: Vec<_> =
-        (0..40).map(|id| conversation(id, "success", &[shell("ls", "a", 0)]).to_string()).collect();
-    std::fs::write(path("log.jsonl"), log.join("\n")).unwrap();
-    assert_eq!(
-        command(&["learn", "log.jsonl", "--profile", "paper"]).stdout,
-        b"40 new, 0 resumed, 0 already learned\n"
-    );
-    let saved = std::fs::read(path("s.json")).unwrap();
-    assert_eq!(command(&["learn", "log.jsonl"]).stdout, b"0 new, 0 resumed, 40 already learned\n");
-
-    std::fs::write(
-        path("bad.jsonl"),
-        format!("{}\n{{\"id\": 5, \"turns\": 5}}\n", conversation("new", "success", &[])),
-    )
-    .unwrap();
-    let refused = command(&["learn", "bad.jsonl"]);
-    assert!(String::from_utf8_lossy(&refused.stderr).contains("bad.jsonl: line 2"));
-    assert_eq!(std::fs::read(path("s.json")).unwrap(), saved);
-
-    let status =
-        || serde_json::from_slice::<Value>(&command(&["status", "--json"]).stdout).unwrap();
-    assert_eq!(
-        (&status()["tasks"], &status()["ledger"]["tools"]["saved"]),
-        (&json!(40), &json!(0.0))
-    );
-    assert!(status()["tools"][0]["masked"].is_object());
-    assert!(
-        command(&["keep", "browser"]).status.success() && status()["tools"][0]["masked"].is_null()
-    );
-    assert!(String::from_utf8_lossy(&command(&["status"]).stdout).contains("kept by you"));
-    assert!(String::from_utf8_lossy(&command(&["forget", "s9"]).stderr).contains("no skill `s9`"));
-
-    std::fs::write(path("s.json"), &saved[..100]).unwrap();
-    assert!(
-        String::from_utf8_lossy(&command(&["learn", "log.jsonl"]).stderr).contains("damaged state")
-    );
-    assert_eq!(std::fs::read(path("s.json")).unwrap(), &saved[..100]);
 }
 
 fn stream() -> impl Strategy<Value = Vec<Value>> {

@@ -2,12 +2,13 @@
 
 #![no_main]
 
+use economizer::Controller;
 use economizer_cli::input::{Recorded, read_bytes};
 use economizer_cli::replay::{Events, Options, Stream};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = Options { rewrite: bytes.len().is_multiple_of(2), ..Options::default() };
-    let mut stream = Stream::new(&options);
+    let mut stream = Stream::new(Controller::default(), &options);
     for conversation in read_bytes(bytes).unwrap_or_default() {
         let converted = read_bytes(&serde_json::to_vec(&conversation).unwrap()).unwrap();
         // A task log takes a time past the year 5000 for one in milliseconds.

@@ -17,12 +17,12 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use economizer::Controller;
 use rayon::prelude::*;
 
 pub use events::{Event, Events};
 pub use played::Played;
 pub(crate) use played::{Intervention, PlayedTurn};
-pub(crate) use recording::task;
 pub use stream::{Options, Stream};
 pub use totals::Totals;
 
@@ -71,12 +71,8 @@ fn page_path(text: &str) -> Result<PathBuf> {
 ///
 /// When the settings or a named file cannot be read.
 pub fn run(args: &Args) -> Result<()> {
-    let options = Options {
-        settings: args.settings.settings()?,
-        host: args.host,
-        for_page: args.html.is_some(),
-        rewrite: args.rewrite,
-    };
+    let options =
+        Options { settings: args.settings.settings()?, host: args.host, rewrite: args.rewrite };
     let scripted = args.paths.is_empty();
     let corpus = if scripted {
         Corpus::from_text("the sample", &sample::task_log()?)?
@@ -85,11 +81,12 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let mut out = BufWriter::new(std::io::stdout().lock());
 
+    let tally = |repo, events: &mut Events| replay(repo, &options, args.html.is_some(), events);
     let repos: Result<Vec<Tally>> = if args.events {
         let mut events = Events::to(&mut out);
-        corpus.repos().iter().map(|repo| replay(repo, &options, &mut events)).collect()
+        corpus.repos().iter().map(|repo| tally(repo, &mut events)).collect()
     } else {
-        corpus.repos().par_iter().map(|repo| replay(repo, &options, &mut Events::none())).collect()
+        corpus.repos().par_iter().map(|repo| tally(repo, &mut Events::none())).collect()
     };
     corpus.warn();
     let repos = repos?;
@@ -108,13 +105,9 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Replays one repository from an empty state.
-///
-/// # Errors
-///
-/// When a conversation cannot be read, or an event cannot be written.
-pub fn replay(repo: &Repo, options: &Options, events: &mut Events) -> Result<Tally> {
-    let mut stream = Stream::new(options);
-    let mut tally = Tally::new(options.for_page);
+fn replay(repo: &Repo, options: &Options, for_page: bool, events: &mut Events) -> Result<Tally> {
+    let mut stream = Stream::new(Controller::new(options.settings.config.clone())?, options);
+    let mut tally = Tally::new(for_page);
     for recorded in repo.conversations() {
         let recorded = recorded?;
         tally.add(&recorded.conversation, &stream.play(&recorded, events)?);

@@ -1,6 +1,6 @@
 //! What replaying one conversation showed, turn by turn, for the report.
 
-use economizer::{Action, Activity, Prices, Step, Usage};
+use economizer::{Action, Activity, Prices, Step, Trace, Usage};
 
 use super::totals::Totals;
 use crate::hosts::Harness;
@@ -10,6 +10,7 @@ use crate::hosts::Harness;
 pub struct Played {
     /// What it cost, and what would have been saved.
     pub totals: Totals,
+    pub(crate) trace: Trace,
     pub(crate) harness: Harness,
     pub(crate) prices: Prices,
     /// One for each recorded turn, even past an abort.

@@ -3,7 +3,9 @@
 use std::io;
 
 use economizer::pricing::Lever;
-use economizer::{Action, CacheLifetime, Call, Elided, Policy, Rewrite, Run, Summary, Task, Turn};
+use economizer::{
+    Action, CacheLifetime, Call, Elided, Outcome, Policy, Rewrite, Run, Summary, Task, Turn,
+};
 
 use super::events::{Event, Events, Place};
 use super::played::{Played, PlayedTurn, SeenCall};
@@ -13,13 +15,6 @@ use super::removed::Removal;
 use super::totals::Totals;
 use crate::hosts::Harness;
 use crate::log;
-
-/// What the guard did in a conversation.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Verdict {
-    pub redirected: bool,
-    pub aborted: bool,
-}
 
 /// Where a played call stands in the recording, and in the run, which has no turns past an abort.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +34,9 @@ pub(super) struct Player<'a, 'e> {
     lifetime: Option<CacheLifetime>,
     events: &'a mut Events<'e>,
     totals: Totals,
-    verdict: Verdict,
+    /// Whether the guard has done each of these in any prompt.
+    redirected: bool,
+    aborted: bool,
     /// The current prompt was aborted, so the rest of its turns never happen.
     stopped: bool,
     /// The recorded calls so far, whether played or not.
@@ -74,7 +71,8 @@ impl<'a, 'e> Player<'a, 'e> {
             lifetime: policy.cache.lifetime.filter(|_| task.host.set_cache_lifetime),
             events,
             totals: Totals { tasks: 1, ..Totals::default() },
-            verdict: Verdict::default(),
+            redirected: false,
+            aborted: false,
             stopped: false,
             calls: 0,
             played_calls: Vec::new(),
@@ -162,7 +160,8 @@ impl<'a, 'e> Player<'a, 'e> {
             self.events.emit(place, &Event::Elided { stub, before_turn })?;
         }
         let Some(Summary { through_turn, text }) = &rewrite.summary else { return Ok(()) };
-        let last = self.played_calls.iter().rfind(|played| played.run_turn <= *through_turn);
+        let folded = self.played_calls.partition_point(|played| played.run_turn <= *through_turn);
+        let last = self.played_calls[..folded].last();
         self.provider.fold(*through_turn, last.map_or(0, |played| played.call), text);
         let event = Event::Summarized { text, through_turn: *through_turn };
         self.events.emit(self.place(Some(before_turn), None), &event)
@@ -215,12 +214,12 @@ impl<'a, 'e> Player<'a, 'e> {
         let event = match action {
             Action::Continue => return Ok(()),
             Action::Redirect { message, reason } => {
-                self.verdict.redirected = true;
+                self.redirected = true;
                 self.provider.append(Lever::Guard, message);
                 Event::Redirect { message, reason }
             }
             Action::Abort { message, reason } => {
-                (self.verdict.aborted, self.stopped) = (true, true);
+                (self.aborted, self.stopped) = (true, true);
                 Event::Abort { message, reason }
             }
             Action::Notify { message, reason } => Event::Notify { message, reason },
@@ -228,9 +227,18 @@ impl<'a, 'e> Player<'a, 'e> {
         self.events.emit(place, &event)
     }
 
-    pub fn finish(self) -> (Run, Verdict, Played) {
-        let totals = Totals { ledger: self.provider.ledger(), ..self.totals };
-        let (harness, prices) = (self.harness, self.task.prices);
-        (self.run, self.verdict, Played { totals, harness, prices, turns: self.turns })
+    pub fn finish(self, outcome: Outcome) -> Played {
+        let solved = outcome == Outcome::Success;
+        let totals = Totals {
+            ledger: self.provider.ledger(),
+            successes: solved.into(),
+            successes_lost: (solved && self.aborted).into(),
+            successes_redirected: (solved && self.redirected).into(),
+            failures_cut: (outcome == Outcome::Failure && self.aborted).into(),
+            unknown_cut: (outcome == Outcome::Unknown && self.aborted).into(),
+            ..self.totals
+        };
+        let (harness, prices, trace) = (self.harness, self.task.prices, self.run.finish(outcome));
+        Played { totals, trace, harness, prices, turns: self.turns }
     }
 }

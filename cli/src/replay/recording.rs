@@ -1,25 +1,10 @@
 //! Reads a recording as the controller's input, and as the provider's bill.
 
 use economizer::pricing::tokens;
-use economizer::{CacheLifetime, Call, Host, Task, Usage};
+use economizer::{CacheLifetime, Call, Usage};
 use serde_json::Value;
 
 use crate::log;
-use crate::settings::Settings;
-
-/// τ, as it was known before the first turn.
-pub fn task(conversation: &log::Conversation, settings: &Settings, host: Host) -> Task {
-    Task {
-        id: conversation.id.clone(),
-        prompt: conversation.prompt.clone(),
-        tools: conversation.tools.clone(),
-        host,
-        prices: settings.prices(conversation.model.as_deref()),
-        root: conversation.root.clone(),
-        window: conversation.window.or(settings.window),
-        number: None,
-    }
-}
 
 /// The tokens of a text, at four characters each.
 pub(super) fn size(text: &str) -> f64 {
@@ -28,7 +13,7 @@ pub(super) fn size(text: &str) -> f64 {
 
 impl log::Call {
     /// The call as the controller takes it.
-    pub fn as_call(&self) -> Call<'_> {
+    pub(super) fn as_call(&self) -> Call<'_> {
         let Self { tool, input, output, exit_code, is_error } = self;
         Call { exit_code: *exit_code, is_error: *is_error, ..Call::new(tool, input, output) }
     }

@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result};
 use economizer::pricing::Lever;
-use economizer::{Controller, Host, Outcome, OwnTool, Policy, Status};
+use economizer::{Controller, Host, OwnTool, Policy, Status, Task};
 
 use super::events::{Event, Events, Place};
 use super::played::Played;
 use super::player::Player;
-use super::recording::{self, RecordedCache};
+use super::recording::RecordedCache;
 use crate::hosts::Harness;
 use crate::input::Recorded;
 use crate::settings::{Settings, is_claude};
@@ -21,8 +21,6 @@ pub struct Options {
     pub host: Option<Harness>,
     /// Whether history may be rewritten.
     pub rewrite: bool,
-    /// Whether to keep what only the HTML report shows.
-    pub for_page: bool,
 }
 
 /// The part of a prefix that the controller decides.
@@ -61,13 +59,15 @@ struct Agent {
 #[derive(Debug)]
 pub struct Stream<'a> {
     options: &'a Options,
+    /// What each agent knows before its first run.
+    start: Controller,
     agents: Vec<Agent>,
 }
 
 impl<'a> Stream<'a> {
-    /// A stream that knows nothing yet.
-    pub fn new(options: &'a Options) -> Self {
-        Self { options, agents: Vec::new() }
+    /// A stream whose agents each begin as a copy of `start`.
+    pub fn new(start: Controller, options: &'a Options) -> Self {
+        Self { options, start, agents: Vec::new() }
     }
 
     /// Prices the next conversation, and then learns from it.
@@ -76,21 +76,24 @@ impl<'a> Stream<'a> {
     ///
     /// When the controller refuses its task, or an event cannot be written.
     pub fn play(&mut self, recorded: &Recorded, events: &mut Events) -> Result<Played> {
-        let Options { settings, host, rewrite, .. } = self.options;
+        let Options { settings, host, rewrite } = self.options;
         let conversation = &recorded.conversation;
         let own = conversation.harness.as_deref().filter(|_| recorded.native);
         let harness = host.unwrap_or(own.map_or(Harness::Library, Harness::named));
-        let able = harness.host();
-        let set_cache_lifetime =
-            able.set_cache_lifetime && is_claude(conversation.model.as_deref());
-        let mut task = recording::task(
-            conversation,
-            settings,
-            Host { rewrite: *rewrite, set_cache_lifetime, ..able },
-        );
-        task.tools = harness.maskable(task.tools);
+        let (able, model) = (harness.host(), conversation.model.as_deref());
+        let set_cache_lifetime = able.set_cache_lifetime && is_claude(model);
+        let task = Task {
+            id: conversation.id.clone(),
+            prompt: conversation.prompt.clone(),
+            tools: harness.maskable(conversation.tools.clone()),
+            host: Host { rewrite: *rewrite, set_cache_lifetime, ..able },
+            prices: settings.prices(model),
+            root: conversation.root.clone(),
+            window: conversation.window.or(settings.window),
+            number: None,
+        };
 
-        let agent = self.agent((conversation.harness.clone(), conversation.parent.is_some()))?;
+        let agent = self.agent((conversation.harness.clone(), conversation.parent.is_some()));
         let run = agent
             .controller
             .begin(task.clone())
@@ -103,25 +106,18 @@ impl<'a> Stream<'a> {
         for (number, turn) in (1..).zip(&conversation.turns) {
             player.play(number, turn)?;
         }
-        let (run, verdict, mut result) = player.finish();
-        let totals = &mut result.totals;
-
-        // Only now does the controller learn how the run ended.
-        let learned = agent.controller.learn(&run.finish(conversation.outcome));
+        // Only now does the controller hear how the run ended.
+        let mut played = player.finish(conversation.outcome);
+        let learned = agent.controller.learn(&played.trace);
+        let totals = &mut played.totals;
         totals.avoidable_calls = learned.avoidable_calls;
-        let is = |outcome| conversation.outcome == outcome;
-        totals.successes = is(Outcome::Success).into();
-        totals.successes_lost = (is(Outcome::Success) && verdict.aborted).into();
-        totals.successes_redirected = (is(Outcome::Success) && verdict.redirected).into();
-        totals.failures_cut = (is(Outcome::Failure) && verdict.aborted).into();
-        totals.unknown_cut = (is(Outcome::Unknown) && verdict.aborted).into();
 
         let place = Place { task: &conversation.id, turn: None, call: None };
         for change in &learned.skills {
             events.emit(place, &change.into())?;
         }
         events.emit(place, &Event::Priced { baseline: totals.baseline, cost: totals.cost() })?;
-        Ok(result)
+        Ok(played)
     }
 
     /// What each agent's controller has learned so far.
@@ -129,18 +125,12 @@ impl<'a> Stream<'a> {
         self.agents.iter().map(|agent| agent.controller.status()).collect()
     }
 
-    fn agent(&mut self, key: (Option<String>, bool)) -> Result<&mut Agent> {
-        let index =
-            self.agents.iter().position(|agent| agent.key == key).unwrap_or(self.agents.len());
-        if index == self.agents.len() {
-            let controller = Controller::new(self.options.settings.config.clone())?;
-            self.agents.push(Agent {
-                key,
-                controller,
-                last_prefix: None,
-                cache: RecordedCache::default(),
-            });
-        }
-        Ok(&mut self.agents[index])
+    fn agent(&mut self, key: (Option<String>, bool)) -> &mut Agent {
+        let index = self.agents.iter().position(|agent| agent.key == key).unwrap_or_else(|| {
+            let (controller, cache) = (self.start.clone(), RecordedCache::default());
+            self.agents.push(Agent { key, controller, last_prefix: None, cache });
+            self.agents.len() - 1
+        });
+        &mut self.agents[index]
     }
 }

@@ -1,0 +1,103 @@
+//! `economizer learn`: learns from recorded runs into a state file.
+
+mod journal;
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use economizer::{Arrival, Controller, Trace};
+use economizer_store::StateFile;
+use serde_json::json;
+
+use self::journal::{Journal, RunHash};
+use crate::input::{Corpus, Repo};
+use crate::replay::{Events, Options, Stream};
+use crate::settings;
+
+/// The arguments of `learn`.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Task logs or transcripts, as files or folders
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The state to add to. It is created if there is none
+    #[arg(long, value_name = "FILE")]
+    state: PathBuf,
+    /// The state's repository, where the runs are from several. Repeat it for one with many names
+    #[arg(long, value_name = "NAME")]
+    repo: Vec<String>,
+    #[command(flatten)]
+    settings: settings::Flags,
+}
+
+/// Runs the command.
+///
+/// # Errors
+///
+/// When a named file or the state cannot be read, or the runs are from several repositories or
+/// agents. The state is then left as it was.
+pub fn run(args: &Args) -> Result<()> {
+    let state = StateFile::new(&args.state);
+    let mut watcher = state.load()?.unwrap_or_default();
+    let settings = args.settings.over(watcher.config())?;
+    let config = settings.config.clone();
+    // Nothing acted on these runs, so nothing is credited with a saving in them.
+    watcher.configure(config.with(&json!({ "presets": ["observe"] }))?)?;
+
+    let corpus = Corpus::open(&args.paths)?;
+    let options = Options { settings, ..Options::default() };
+    let runs = watch(&chosen(corpus.repos(), &args.repo)?, watcher, &options);
+    corpus.warn();
+    let runs = runs?;
+
+    let arrivals = state.update(|controller| -> Result<Vec<Arrival>> {
+        let mut taught = controller.clone();
+        taught.configure(config)?;
+        let arrivals = Journal::beside(&state)?.teach(&mut taught, &runs)?;
+        *controller = taught;
+        Ok(arrivals)
+    })??;
+    let count = |kind| arrivals.iter().filter(|&&arrival| arrival == kind).count();
+    let [new, resumed, known] = [Arrival::New, Arrival::Resumed, Arrival::Duplicate].map(count);
+    Ok(writeln!(io::stdout(), "{new} new, {resumed} resumed, {known} already learned")?)
+}
+
+/// The repositories with these names, or else the only one. A state does not record whose it is.
+fn chosen<'a>(repos: &'a [Repo], names: &[String]) -> Result<Vec<&'a Repo>> {
+    let choices = || repos.iter().map(|repo| format!("\n  --repo {:?}", repo.name));
+    let refuse = |cause: String| bail!("{cause}. Choose from:{}", String::from_iter(choices()));
+    if let Some(name) = names.iter().find(|&name| repos.iter().all(|repo| repo.name != *name)) {
+        return refuse(format!("no run is from {name:?}"));
+    }
+    if names.is_empty() && repos.len() > 1 {
+        return refuse(format!(
+            "these runs are from {} repositories, and a state is for one",
+            repos.len()
+        ));
+    }
+    Ok(repos.iter().filter(|repo| names.is_empty() || names.contains(&repo.name)).collect())
+}
+
+fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<(RunHash, Trace)>> {
+    let mut stream = Stream::new(watcher, options);
+    let (mut runs, mut harnesses) = (Vec::new(), BTreeSet::new());
+    for recorded in repos.iter().flat_map(|repo| repo.conversations()) {
+        let recorded = recorded?;
+        let conversation = &recorded.conversation;
+        // A sub-agent has other tools and shorter runs than the agent that the state is for.
+        if conversation.parent.is_none() {
+            harnesses.extend(conversation.harness.clone());
+            let played = stream.play(&recorded, &mut Events::none())?;
+            runs.push((RunHash::of(conversation)?, played.trace));
+        }
+    }
+    ensure!(!runs.is_empty(), "there are no runs to learn from in these paths");
+    ensure!(
+        harnesses.len() < 2,
+        "these runs are by {}, and a state is for one agent. Give the runs of one",
+        Vec::from_iter(harnesses).join(" and ")
+    );
+    Ok(runs)
+}
