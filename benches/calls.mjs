@@ -1,7 +1,18 @@
 // Times each public call from Node, in the way of timing.py: node calls.mjs FOLDER
 
-import { readFileSync } from "node:fs";
-import { Controller, Run, redact, signature, Trace, workflow } from "economizer";
+import { readFileSync, writeFileSync } from "node:fs";
+import {
+  Controller,
+  FileStore,
+  Originals,
+  Run,
+  redact,
+  signature,
+  Trace,
+  toolsFromDefinition,
+  usageFromProvider,
+  workflow,
+} from "economizer";
 
 // Longer than in the other languages, so that the compiler has warmed up.
 const MILLISECONDS = 80;
@@ -88,3 +99,63 @@ for (const size of ["2 KB", "20 KB"]) {
 }
 time("inject_design", ONCE, () => workflow.injectDesign(prompt, document));
 time("missing_sections", ONCE, () => workflow.missingSections(document, ["Risks"]));
+
+const once = (name, timed) => time(name, ONCE, timed);
+
+const { Pipeline } = workflow;
+const { scope, fingerprint, review, handoff, report, agents, skills } = inputs.pipeline;
+const [note, failure] = [workflow.readHandoff(handoff), workflow.readFailureReport(report)];
+const start = () => new Pipeline(scope);
+const [pipeline, savedPipeline] = [start(), start().save()];
+once("route_task", () => workflow.routeTask(scope));
+once("route_failure", () => workflow.routeFailure("backend"));
+once("design_fingerprint", () => workflow.designFingerprint(document));
+once("check_fingerprint", () => workflow.checkFingerprint(review, fingerprint));
+once("read_handoff", () => workflow.readHandoff(handoff));
+once("write_handoff", () => workflow.writeHandoff(note));
+once("read_failure_report", () => workflow.readFailureReport(report));
+once("write_failure_report", () => workflow.writeFailureReport(failure));
+once("find_lost_edits", () => workflow.findLostEdits(agents, skills));
+once("Pipeline.new", start);
+once("Pipeline.routing", () => pipeline.routing);
+once("Pipeline.step", () => pipeline.step);
+time("Pipeline.report", ONCE, (p) => p.report({ kind: "finished" }), start);
+once("Pipeline.save", () => pipeline.save());
+once("Pipeline.load", () => Pipeline.load(savedPipeline));
+
+for (const [kind, { saved, id, reply }] of [
+  [Controller, inputs.proposer],
+  [Run, inputs.judge],
+]) {
+  const load = () => kind.load(saved);
+  const asker = load();
+  once(`${kind.name}.requests, one open`, () => asker.requests());
+  time(`${kind.name}.answer`, ONCE, (fresh) => fresh.answer(id, reply), load);
+}
+
+const {
+  definitions,
+  usage,
+  states: { 10: state },
+} = inputs;
+const loaded = Controller.load(state.controller);
+const [skill, skilled] = [loaded.addSkill(prompt), loaded.save()];
+const change = (name, timed) => time(name, ONCE, timed, () => Controller.load(skilled));
+once("Controller.new", () => new Controller());
+once("config", () => loaded.config);
+change("configure", (c) => c.configure({ guard: { mode: "observe" } }));
+change("add_skill", (c) => c.addSkill("Use tabs."));
+change("forget_skill", (c) => c.forgetSkill(skill));
+change("keep_tool", (c) => c.keepTool("service_100"));
+once("Usage.from_provider", () => usageFromProvider(usage));
+time("Tool.from_definition", definitions, (_, each) => toolsFromDefinition(each));
+const whole = { id: "bench", prompt, tools: definitions, host };
+once("begin, 200 whole definitions", () => loaded.begin(whole));
+
+const folder = `${process.argv[2]}/store`;
+const [store, originals] = [new FileStore({ path: `${folder}/state.json` }), new Originals(folder)];
+const reset = () => writeFileSync(store.path, state.controller);
+time("FileStore.learn", [Trace.load(state.traces[0])], (_, trace) => store.learn(trace), reset);
+once("FileStore.load", () => store.load());
+once("Originals.keep, 20 KB", () => originals.keep("o1", calls["20 KB"][0].output));
+once("Originals.recall, 20 KB", () => originals.recall("o1"));

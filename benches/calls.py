@@ -1,10 +1,26 @@
 """Times each public call from Python: calls.py FOLDER"""
 
+import sys
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from timing import INPUTS, ONCE, time
 
-from economizer import Controller, Host, Run, Trace, redact, signature, workflow
+from economizer import (
+    Controller,
+    FileStore,
+    Host,
+    Originals,
+    Run,
+    Tool,
+    Trace,
+    Usage,
+    redact,
+    signature,
+    workflow,
+)
+from economizer.workflow import Pipeline
 
 PROMPT, TOOLS, DOCUMENT = INPUTS["prompt"], INPUTS["tools"], INPUTS["document"]
 CALLS = INPUTS["calls"]
@@ -81,6 +97,70 @@ def time_controller(tasks: str, controller: str, traces: list[str]) -> None:
         time("Trace.load", traces, lambda _, trace: Trace.load(trace))
 
 
+def once(name: str, call: Callable[..., object], *arguments: object) -> None:
+    time(name, ONCE, lambda *_: call(*arguments))
+
+
+def time_answer(kind: Any, saved: str, id: str, reply: str) -> None:
+    once(f"{kind.__name__}.requests, one open", kind.load(saved).requests)
+    time(f"{kind.__name__}.answer", ONCE, lambda a, _: a.answer(id, reply), lambda: kind.load(saved))
+
+
+def time_settings(saved: str) -> None:
+    def change(name: str, method: Callable[[Controller, Any], object], argument: object) -> None:
+        time(name, [argument], method, lambda: Controller.load(saved))
+
+    loaded, definitions = Controller.load(saved), INPUTS["definitions"]
+    skill = loaded.add_skill(PROMPT)
+    saved = loaded.save()
+    once("Controller.new", Controller)
+    time("config", ONCE, lambda *_: loaded.config)
+    change("configure", Controller.configure, {"guard": {"mode": "observe"}})
+    change("add_skill", Controller.add_skill, "Use tabs.")
+    change("forget_skill", Controller.forget_skill, skill)
+    change("keep_tool", Controller.keep_tool, "service_100")
+    once("Usage.from_provider", Usage.from_provider, INPUTS["usage"])
+    time("Tool.from_definition", definitions, lambda _, each: Tool.from_definition(each))
+    name = "begin, 200 whole definitions"
+    time(name, ONCE, lambda *_: loaded.begin("bench", prompt=PROMPT, tools=definitions, host=HOST))
+
+
+def time_store(controller: str, traces: list[str]) -> None:
+    def fresh() -> FileStore:
+        store.path.write_text(controller)
+        return store
+
+    store = FileStore(path=Path(sys.argv[1], "store/state.json"))
+    time("FileStore.learn", [Trace.load(traces[0])], FileStore.learn, fresh)
+    once("FileStore.load", store.load)
+    originals, output = Originals(store.path.parent), CALLS["20 KB"][0]["output"]
+    once("Originals.keep, 20 KB", originals.keep, "o1", output)
+    once("Originals.recall, 20 KB", originals.recall, "o1")
+
+
+def time_pipeline(given: dict[str, Any]) -> None:
+    scope, handoff, report = given["scope"], given["handoff"], given["report"]
+    for rule, *arguments in [
+        (workflow.route_task, scope),
+        (workflow.route_failure, "backend"),
+        (workflow.design_fingerprint, DOCUMENT),
+        (workflow.check_fingerprint, given["review"], given["fingerprint"]),
+        (workflow.read_handoff, handoff),
+        (workflow.write_handoff, workflow.read_handoff(handoff)),
+        (workflow.read_failure_report, report),
+        (workflow.write_failure_report, workflow.read_failure_report(report)),
+        (workflow.find_lost_edits, given["agents"], given["skills"]),
+    ]:
+        once(rule.__name__, rule, *arguments)
+    pipeline = Pipeline(scope)
+    once("Pipeline.new", Pipeline, scope)
+    time("Pipeline.routing", ONCE, lambda *_: pipeline.routing)
+    time("Pipeline.step", ONCE, lambda *_: pipeline.step)
+    time("Pipeline.report", [{"kind": "finished"}], Pipeline.report, lambda: Pipeline(scope))
+    once("Pipeline.save", pipeline.save)
+    once("Pipeline.load", Pipeline.load, pipeline.save())
+
+
 for events, runs in INPUTS["runs"].items():
     time_run(events, **runs)
 for tasks, state in INPUTS["states"].items():
@@ -95,3 +175,8 @@ for size in ["2 KB", "20 KB"]:
     time(f"cut_evidence, {size}", CALLS[size], lambda _, c: workflow.cut_evidence(c["output"]))
 time("inject_design", ONCE, lambda *_: workflow.inject_design(PROMPT, DOCUMENT))
 time("missing_sections", ONCE, lambda *_: workflow.missing_sections(DOCUMENT, ["Risks"]))
+time_pipeline(INPUTS["pipeline"])
+time_answer(Controller, **INPUTS["proposer"])
+time_answer(Run, **INPUTS["judge"])
+time_settings(INPUTS["states"]["10"]["controller"])
+time_store(**INPUTS["states"]["10"])

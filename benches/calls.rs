@@ -7,14 +7,18 @@ use std::{fs, iter};
 
 use anyhow::{Context, Result};
 use criterion::Criterion;
+use economizer::workflow::{
+    self, AgentTools, FailureArea, Pipeline, PipelineConfig, PipelineEvent, SkillTools, TaskScope,
+};
 use economizer::{
     Call, Controller, Host, Outcome, Run, Step, Task, Tool, Trace, Turn, Usage, redact, signature,
-    workflow,
 };
+use economizer_store::{Originals, StateFile};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const INPUTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/bench/inputs.json");
+const STORE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/bench/store");
 
 #[derive(Deserialize)]
 struct Inputs {
@@ -25,6 +29,11 @@ struct Inputs {
     failures: Vec<Recorded>,
     runs: BTreeMap<u32, Runs>,
     states: BTreeMap<u32, State>,
+    pipeline: Texts,
+    proposer: Question,
+    judge: Question,
+    definitions: Vec<Value>,
+    usage: Value,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +55,24 @@ struct Runs {
 struct State {
     controller: String,
     traces: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Texts {
+    scope: TaskScope,
+    fingerprint: String,
+    review: String,
+    handoff: String,
+    report: String,
+    agents: Vec<AgentTools>,
+    skills: Vec<SkillTools>,
+}
+
+#[derive(Deserialize)]
+struct Question {
+    saved: String,
+    id: String,
+    reply: String,
 }
 
 struct Bench(Criterion);
@@ -176,6 +203,80 @@ fn time_functions(bench: &mut Bench, inputs: &Inputs) {
     bench.once("missing_sections", || workflow::missing_sections(document, &["Risks".into()]));
 }
 
+fn time_pipeline(bench: &mut Bench, inputs: &Inputs) -> Result<()> {
+    let Texts { scope, fingerprint, review, handoff, report, agents, skills } = &inputs.pipeline;
+    let (note, failure) =
+        (workflow::read_handoff(handoff)?, workflow::read_failure_report(report)?);
+    // The other languages make the default settings in each call.
+    let config = PipelineConfig::default;
+    bench.once("route_task", || workflow::route_task(scope, &config()));
+    bench.once("route_failure", || workflow::route_failure(FailureArea::Backend, &config()));
+    bench.once("design_fingerprint", || workflow::design_fingerprint(&inputs.document));
+    bench.once("check_fingerprint", || workflow::check_fingerprint(review, fingerprint));
+    bench.once("read_handoff", || workflow::read_handoff(handoff));
+    bench.once("write_handoff", || workflow::write_handoff(&note));
+    bench.once("read_failure_report", || workflow::read_failure_report(report));
+    bench.once("write_failure_report", || workflow::write_failure_report(&failure));
+    bench.once("find_lost_edits", || workflow::find_lost_edits(agents, skills));
+    let pipeline = Pipeline::new(scope, config())?;
+    let saved = pipeline.save();
+    bench.once("Pipeline.new", || Pipeline::new(scope, config()));
+    bench.once("Pipeline.routing", || pipeline.routing());
+    bench.once("Pipeline.step", || pipeline.step());
+    bench.change("Pipeline.report", &pipeline, |fresh| fresh.report(PipelineEvent::Finished));
+    bench.once("Pipeline.save", || pipeline.save());
+    bench.once("Pipeline.load", || Pipeline::load(&saved));
+    Ok(())
+}
+
+fn time_answers(bench: &mut Bench, Inputs { proposer, judge, .. }: &Inputs) -> Result<()> {
+    let (controller, run) = (Controller::load(&proposer.saved)?, Run::load(&judge.saved)?);
+    bench.once("Controller.requests, one open", || controller.requests());
+    bench.change("Controller.answer", &controller, |c| {
+        c.answer(&proposer.id, &proposer.reply, None)
+    });
+    bench.once("Run.requests, one open", || run.requests());
+    bench.change("Run.answer", &run, |run| run.answer(&judge.id, &judge.reply, None));
+    Ok(())
+}
+
+fn time_settings(bench: &mut Bench, inputs: &Inputs, saved: &State) -> Result<()> {
+    let mut loaded = Controller::load(&saved.controller)?;
+    let skill = loaded.add_skill(&inputs.prompt)?;
+    let overrides = json!({ "guard": { "mode": "observe" } });
+    bench.once("Controller.new", Controller::default);
+    bench.once("config", || loaded.config());
+    bench.change("configure", &loaded, |c| c.configure(c.config().with(&overrides)?));
+    bench.change("add_skill", &loaded, |c| c.add_skill("Use tabs."));
+    bench.change("forget_skill", &loaded, |c| c.forget_skill(&skill));
+    bench.change("keep_tool", &loaded, |c| c.keep_tool("service_100"));
+    bench.once("Usage.from_provider", || Usage::from_provider(&inputs.usage));
+    bench.each("Tool.from_definition", &inputs.definitions, Tool::from_definition);
+    bench.once("begin, 200 whole definitions", || {
+        let (prompt, host) = (inputs.prompt.clone(), Host::library());
+        let mut task = Task { id: "bench".into(), prompt, host, ..Task::default() };
+        for definition in &inputs.definitions {
+            task.tools.extend(Tool::from_definition(definition)?);
+        }
+        loaded.begin(task)
+    });
+    Ok(())
+}
+
+fn time_store(bench: &mut Bench, inputs: &Inputs, saved: &State) -> Result<()> {
+    let (file, trace) =
+        (StateFile::new(format!("{STORE}/state.json")), Trace::load(&saved.traces[0])?);
+    let reset = |(): &mut (), _: &Trace| assert!(fs::write(file.path(), &saved.controller).is_ok());
+    bench.stream("FileStore.learn", (&(), &[trace]), reset, |(), trace| {
+        file.update(|c| c.learn(trace))
+    });
+    bench.once("FileStore.load", || file.load());
+    let output = &inputs.calls["20 KB"][0].output;
+    bench.once("Originals.keep, 20 KB", || Originals::in_folder(STORE).keep("o1", output));
+    bench.once("Originals.recall, 20 KB", || Originals::in_folder(STORE).recall("o1"));
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let text =
         fs::read_to_string(INPUTS).context("run `scripts/bench` once, to make the inputs")?;
@@ -193,5 +294,8 @@ fn main() -> Result<()> {
         time_controller(&mut bench, &inputs, tasks, saved)?;
     }
     time_functions(&mut bench, &inputs);
-    Ok(())
+    time_pipeline(&mut bench, &inputs)?;
+    time_answers(&mut bench, &inputs)?;
+    time_settings(&mut bench, &inputs, &inputs.states[&10])?;
+    time_store(&mut bench, &inputs, &inputs.states[&10])
 }

@@ -15,6 +15,8 @@ from typing import Any
 
 from timing import INPUTS
 
+from economizer import Controller, Originals
+
 FOLDER, ECONOMIZER = Path(sys.argv[1]), sys.argv[2]
 ENVIRONMENT = dict(os.environ)
 HOME = Path.home()
@@ -120,6 +122,13 @@ def time_small_commands() -> None:
     STATE.write_text(INPUTS["states"]["10000"]["controller"])
     time_command("status", "status", "--state", STATE)
     time_command("keep", "keep", "service_100", "--state", STATE)
+    controller = Controller.load(STATE.read_text())
+    skill = controller.add_skill(INPUTS["prompt"])
+    STATE.write_text(controller.save())
+    time_command("forget", "forget", skill, "--state", STATE)
+    originals = Originals(HOME / ".local/state/economizer/originals")
+    originals.keep("o1", INPUTS["calls"]["20 KB"][0]["output"])
+    time_command("recall, 20 KB", "recall", "o1")
     time_command("install", "install", "claude")
     time_command("uninstall", "uninstall", "claude")
     lines = (

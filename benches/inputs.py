@@ -12,7 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from economizer import Controller, Host, Run
+from economizer import Config, Controller, Host, Run, workflow
 
 Call = dict[str, Any]
 
@@ -27,6 +27,8 @@ ABSENT: Call = {"input": {}, "output": "", "exit_code": None}
 PROMPT = "Find out why the build fails, and fix it."
 TOOLS = [{"name": name, "schema_chars": 900} for name in ["Bash", "Read"]]
 TOOLS += [{"name": f"service_{number}", "schema_chars": 900} for number in range(198)]
+DOCUMENT = (ROOT / "docs/architecture.md").read_text()
+USAGE = {"input_tokens": 3, "cache_read_input_tokens": 40_000, "output_tokens": 80}
 
 pick = random.Random(0)
 
@@ -134,6 +136,59 @@ def runs(history: list[Call], timed: list[Call]) -> dict[str, Any]:
     return saved
 
 
+def definition(name: str) -> dict[str, Any]:
+    """A whole definition in Anthropic's shape, of about 900 characters."""
+
+    def prose(length: int) -> str:
+        return DOCUMENT[pick.randrange(len(DOCUMENT) - length) :][:length]
+
+    fields = {field: {"type": "string", "description": prose(70)} for field in "abcd"}
+    schema = {"type": "object", "properties": fields, "required": ["a"]}
+    return {"name": name, "description": prose(350), "input_schema": schema}
+
+
+def question(asker: Controller | Run, reply: object) -> dict[str, str]:
+    """An asker with an open request, and a reply that it applies."""
+    [request], saved, text = asker.requests(), asker.save(), json.dumps(reply)
+    if (answered := asker.answer(request.id, text)).kind != "applied":
+        sys.exit(f"a reply would be timed doing nothing: {answered}")
+    return {"saved": saved, "id": request.id, "reply": text}
+
+
+def questions(calls: list[Call], failures: list[Call]) -> dict[str, Any]:
+    """The proposer's, for a controller, and the relevance judge's, for a run."""
+    controller = Controller()
+    build = {"tool": "Bash", "input": {"command": "make all"}, "output": "ok", "exit_code": 0}
+    for number in range(4):
+        run = controller.begin(str(number), prompt=PROMPT, tools=TOOLS)
+        controller.learn(play(run, [pick.choice(failures), build, *pick.sample(calls, 18)]).finish())
+    skill = {"text": "Build with `make all`.", "scope": "^make ", "confirm": "^make all"}
+    skill |= {"contradict": "^make all.*not found", "need": "^make .*No rule"}
+    judged = Controller(Config.paper()).begin("bench", prompt=PROMPT, tools=TOOLS)
+    return {
+        "proposer": question(controller, {"skills": [skill]}),
+        "judge": question(judged, {"unneeded": [tool["name"] for tool in TOOLS[100:]]}),
+    }
+
+
+def pipeline(log: str) -> dict[str, Any]:
+    """What the pipeline rules read. Each language gets its records by reading these texts."""
+    files = shell("git ls-files core/src")["output"].split()[:10]
+    fingerprint = workflow.design_fingerprint(DOCUMENT)
+    handoff = {"phase": 2, "status": "done", "fingerprint": fingerprint, "next": PROMPT}
+    handoff |= {"branch": "fix", "issue": "412", "commit": "0ffbe64", "open_items": [PROMPT] * 5}
+    report = {"area": "backend", "failing": files[:3], "evidence": log, "repro": "make"}
+    return {
+        "scope": {"files": files},
+        "fingerprint": fingerprint,
+        "review": f"design_fingerprint: {fingerprint}\n{DOCUMENT}",
+        "handoff": workflow.write_handoff(handoff | {"artifacts": files}),
+        "report": workflow.write_failure_report(report | {"scope": files[0]}),
+        "agents": [{"name": f"agent {n}", "tools": ["Read", "Edit", "Write"]} for n in range(10)],
+        "skills": [{"name": "test", "tools": ["Read", "Write"]}, {"name": "plan"}],
+    }
+
+
 def write_log(path: Path, calls: list[Call]) -> None:
     """About 100 MB: tasks of 40 calls, in four repositories."""
     logged = [{name: call[name] for name in ["tool", *ABSENT]} for call in calls]
@@ -164,12 +219,21 @@ def main(folder: Path, economizer: str, logs: list[str]) -> None:
     inputs = {
         "prompt": PROMPT,
         "tools": TOOLS,
-        "document": (ROOT / "docs/architecture.md").read_text(),
+        "document": DOCUMENT,
         "history": history[:HISTORY],
         "calls": sized,
         "failures": failures,
         "runs": runs(history[:HISTORY], sized["2 KB"]),
         "states": states(history, failures),
+    }
+    definitions = [definition(tool["name"]) for tool in TOOLS]
+    inputs |= questions(history, failures) | {
+        "pipeline": pipeline(failures[0]["output"]),
+        "definitions": definitions,
+        "usage": USAGE,
+        # Swift takes these as text.
+        "definitions_json": list(map(json.dumps, definitions)),
+        "usage_json": json.dumps(USAGE),
     }
     (folder / "inputs.json").write_text(json.dumps(inputs))
     if not logs:

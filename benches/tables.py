@@ -108,7 +108,10 @@ def listing(name: str) -> Iterator[Row]:
 
 table("Targets", ["What", "Target", "Measured", "Result"], targets())
 columns = {name: times for name in LANGUAGES if (times := read(name))}
-calls = ([case, *(time(times[case]) for times in columns.values())] for case in columns["Rust"])
+calls = (
+    [case, *(time(times[case]) if case in times else "none" for times in columns.values())]
+    for case in columns["Rust"]
+)
 table("Calls", ["Call", *columns], calls)
 table("Commands", ["Process", "Measured"], listing("commands"))
 table("Peers", ["Call", "Measured"], listing("peers"))

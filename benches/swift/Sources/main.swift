@@ -10,10 +10,17 @@ struct Inputs: Decodable {
     }
     struct Runs: Decodable { let plain: String, rewriting: String, full: String }
     struct State: Decodable { let controller: String, traces: [String] }
+    struct Question: Decodable { let saved: String, id: String, reply: String }
+    struct Texts: Decodable {
+        let fingerprint: String, review: String, handoff: String, report: String
+        let scope: TaskScope, agents: [AgentTools], skills: [SkillTools]
+    }
 
     let prompt: String, document: String, tools: [Tool]
     let calls: [String: [Recorded]], failures: [Recorded]
     let runs: [String: Runs], states: [String: State]
+    let pipeline: Texts, proposer: Question, judge: Question
+    let definitionsJson: [String], usageJson: String
 }
 
 typealias Next = (at: UInt32, call: Inputs.Recorded)
@@ -127,3 +134,53 @@ for size in ["2 KB", "20 KB"] {
 }
 try once("inject_design") { try injectDesign(prompt: inputs.prompt, design: inputs.document) }
 try once("missing_sections") { missingSections(markdown: inputs.document, required: ["Risks"]) }
+
+let given = inputs.pipeline
+let note = try readHandoff(text: given.handoff), failure = try readFailureReport(text: given.report)
+let start = { try Pipeline(scope: given.scope) }
+let pipeline = try start()
+try once("route_task") { try routeTask(scope: given.scope) }
+try once("route_failure") { try routeFailure(area: .backend) }
+try each("design_fingerprint", [inputs.document], timed: designFingerprint)
+try once("check_fingerprint") {
+    try checkFingerprint(report: given.review, fingerprint: given.fingerprint)
+}
+try each("read_handoff", [given.handoff], timed: readHandoff)
+try each("write_handoff", [note], timed: writeHandoff)
+try each("read_failure_report", [given.report], timed: readFailureReport)
+try each("write_failure_report", [failure], timed: writeFailureReport)
+try once("find_lost_edits") { findLostEdits(agents: given.agents, skills: given.skills) }
+try once("Pipeline.new", timed: start)
+try once("Pipeline.routing", timed: pipeline.routing)
+try once("Pipeline.step", timed: pipeline.step)
+try time("Pipeline.report", [PipelineEvent.finished], start: start) { try $0.report(event: $1) }
+try once("Pipeline.save", timed: pipeline.save)
+try each("Pipeline.load", [pipeline.save()], timed: Pipeline.load)
+
+let proposing = { try Controller.load(saved: inputs.proposer.saved) }
+let judging = { try Run.load(saved: inputs.judge.saved) }
+try once("Controller.requests, one open", timed: proposing().requests)
+try time("Controller.answer", [inputs.proposer], start: proposing) {
+    $0.answer(id: $1.id, text: $1.reply)
+}
+try once("Run.requests, one open", timed: judging().requests)
+try time("Run.answer", [inputs.judge], start: judging) { $0.answer(id: $1.id, text: $1.reply) }
+
+let skilled = try Controller.load(saved: inputs.states["10"]!.controller)
+let skill = try skilled.addSkill(text: inputs.prompt)
+let copy = { try Controller.load(saved: skilled.save()) }
+try once("Controller.new") { try Controller() }
+try once("config", timed: skilled.config)
+try time("configure", [#"{"guard": {"mode": "observe"}}"#], start: copy) {
+    try $0.configure(config: $0.config().with(overrides: $1))
+}
+try time("add_skill", ["Use tabs."], start: copy) { try $0.addSkill(text: $1) }
+try time("forget_skill", [skill], start: copy) { try $0.forgetSkill(id: $1) }
+try time("keep_tool", ["service_100"], start: copy) { try $0.keepTool(name: $1) }
+try each("Usage.from_provider", [inputs.usageJson], timed: usageFromProvider)
+try each("Tool.from_definition", inputs.definitionsJson, timed: toolsFromDefinition)
+try once("begin, 200 whole definitions") { () throws -> Run in
+    let tools = try inputs.definitionsJson.flatMap(toolsFromDefinition)
+    let task = AgentTask(id: "bench", prompt: inputs.prompt, tools: tools, host: host)
+    return try skilled.begin(task: task)
+}
