@@ -58,8 +58,8 @@ pub struct Routing {
 ///
 /// # Errors
 ///
-/// [`Error::InvalidConfig`] for a limit out of range or two roles of one name, and
-/// [`Error::LimitExceeded`] past 10,000 files or 4,096 bytes in a path.
+/// [`Error::InvalidConfig`] for a limit out of range, two roles of one name or a route with no
+/// role, and [`Error::LimitExceeded`] past 10,000 files or 4,096 bytes in a path.
 pub fn route_task(scope: &TaskScope, config: &PipelineConfig) -> Result<Routing> {
     config.validate()?;
     Error::limit("the number of target files", scope.files.len(), MAX_FILES)?;
@@ -70,14 +70,23 @@ pub fn route_task(scope: &TaskScope, config: &PipelineConfig) -> Result<Routing>
     files.sort_by(|a, b| a.path.cmp(&b.path));
     files.dedup_by(|a, b| a.path == b.path);
 
-    let route = scope.route.unwrap_or_else(|| common_route(&files));
-    let Some(reason) = why_heavy(scope, &files, config.fast_files) else {
-        let reason = "few files, all known, and no change to a contract, schema, public interface \
-                      or dependency";
-        let phases = fast_phases(config, route, &files);
-        return Ok(Routing { route, track: Track::Fast, phases, reason: reason.into() });
-    };
-    Ok(Routing::heavy(config, route, reason))
+    let is_staffed = |route: &_| config.roles().any(|(_, role)| role.routes.contains(route));
+    let inferred = || Some(common_route(&files)).filter(is_staffed);
+    let route = scope.route.or_else(inferred).unwrap_or(PipelineRoute::Full);
+    if !is_staffed(&route) {
+        let problem = format!("none works on the route `{route:?}`").to_lowercase();
+        return Err(Error::config("phases.roles", problem));
+    }
+    let reason = why_heavy(scope, &files, config.fast_files);
+    Ok(match (reason, fast_phases(config, route, &files)) {
+        (Some(reason), _) => Routing::heavy(config, route, reason),
+        (None, None) => Routing::heavy(config, route, "its route has no fast implementer".into()),
+        (None, Some(phases)) => {
+            let reason = "few files, all known, and no change to a contract, schema, public \
+                          interface or dependency";
+            Routing { route, track: Track::Fast, phases, reason: reason.into() }
+        }
+    })
 }
 
 impl Routing {
@@ -128,14 +137,13 @@ fn fast_phases(
     config: &PipelineConfig,
     route: PipelineRoute,
     files: &[Target],
-) -> Vec<PipelinePhase> {
+) -> Option<Vec<PipelinePhase>> {
     let phases = select(&config.phases, |role| role.fast && role.routes.contains(&route));
     let home = code_routes(files).flatten().next().unwrap_or(route);
     let implementers = roles_of(&phases).filter(|(_, role)| role.duty == Duty::Implement);
-    let chosen = implementers.min_by_key(|(phase, role)| (*phase, !role.routes.contains(&home)));
-    select(&phases, |role| {
-        role.duty != Duty::Implement || chosen.is_some_and(|(_, one)| one.name == role.name)
-    })
+    let (_, one) =
+        implementers.min_by_key(|(phase, role)| (*phase, !role.routes.contains(&home)))?;
+    Some(select(&phases, |role| role.duty != Duty::Implement || role.name == one.name))
 }
 
 fn select(phases: &[PipelinePhase], works: impl Fn(&AgentRole) -> bool) -> Vec<PipelinePhase> {

@@ -72,7 +72,8 @@ pub fn find_lost_edits(agents: &[AgentTools], skills: &[SkillTools]) -> Vec<Lost
 fn allows(tools: Option<&[String]>, role: Role) -> bool {
     let Some(tools) = tools else { return true };
     let outside_brackets = tools.iter().flat_map(|entry| entry.split(['(', ')']).step_by(2));
-    let mut names = outside_brackets.flat_map(|part| part.split([',', ' ']));
+    let mut names = outside_brackets
+        .flat_map(|part| part.split(|c: char| c.is_whitespace() || ",[]\"'".contains(c)));
     // A notebook's editor cannot change other files.
     names.any(|name| {
         name == "*" || role_of(name) == role && !name.to_lowercase().starts_with("notebook")

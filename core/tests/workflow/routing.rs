@@ -98,7 +98,8 @@ fn roles_paths_and_limits_are_configuration() {
         "paths": [{"patterns": ["/wire/"], "touches": "contract"}],
     }))
     .unwrap();
-    assert_eq!(route_task(&scope(&["a/wire/b"]), &config).unwrap().track, Track::Fast);
+    let reason = |path| route_task(&scope(&[path]), &config).unwrap().reason;
+    assert!(reason("wire/b").contains("evidence") && !reason("a/wire/b").contains("evidence"));
     assert_eq!(role(Pipeline::new(&scope(&["wire/b"]), config.clone()).unwrap().step()), "solo");
     assert_eq!(route_failure(FailureArea::Data, &config).unwrap_err().code(), "not_found");
 
@@ -106,6 +107,18 @@ fn roles_paths_and_limits_are_configuration() {
     assert!(route_task(&scope(&[]), &twice).unwrap_err().to_string().contains("named `solo`"));
     let endless = PipelineConfig { test_rounds: 0, ..config };
     assert!(route_task(&scope(&[]), &endless).unwrap_err().to_string().contains("test_rounds"));
+}
+
+#[test]
+fn no_task_is_done_before_anyone_has_worked() {
+    let solo = json!({"name": "solo", "tier": "cheap", "duty": "implement", "routes": ["full"]});
+    let phases = json!({"phases": [{"number": 1, "name": "all", "roles": [solo]}]});
+    let config: PipelineConfig = serde_json::from_value(phases).unwrap();
+    for file in ["a.c", "a.py"] {
+        assert_eq!(role(Pipeline::new(&scope(&[file]), config.clone()).unwrap().step()), "solo");
+    }
+    let docs = TaskScope { route: Some(Docs), ..scope(&["a.md"]) };
+    assert_eq!(route_task(&docs, &config).unwrap_err().code(), "invalid_config");
 }
 
 #[test]

@@ -13,6 +13,8 @@ fn finds_the_skills_that_take_edit_away() {
         {"name": "build", "tools": ["Read", "Write", "NotebookEdit", "Bash(git apply patch)"]},
         {"name": "audit", "tools": []},
         {"name": "fix", "tools": ["edit(src/**)"]},
+        {"name": "flow", "tools": ["[\"Read\", \"Edit\"]"]},
+        {"name": "block", "tools": ["- Edit\n- Read"]},
         {"name": "open", "tools": ["*"]},
         {"name": "plain"},
     ]))
