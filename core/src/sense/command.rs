@@ -91,6 +91,7 @@ impl<'a> Command<'a> {
             activity: self.activity,
             piped: self.piped,
             link: self.link,
+            hushed: self.hushed,
         }
     }
 }

@@ -65,6 +65,8 @@ pub(crate) struct Command<'a> {
     pub output: Option<Redirect<'a>>,
     /// How the next command follows it.
     pub link: Link,
+    /// Its failure may not show: `||` follows, or its errors go to `/dev/null`.
+    pub hushed: bool,
 }
 
 /// Where `>` or `>>` sends a command's output.

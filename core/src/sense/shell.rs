@@ -54,7 +54,10 @@ impl<'a> Parser<'a> {
                     self.here_documents();
                 }
                 [b'&', b'&', ..] => self.end(2, Link::And),
-                [b'|', b'|', ..] => self.end(2, Link::Then),
+                [b'|', b'|', ..] => {
+                    self.end(2, Link::Then);
+                    self.commands.last_mut().into_iter().for_each(|last| last.hushed = true);
+                }
                 [b'|', b'&', ..] => self.end(2, Link::Pipe),
                 [b'|', ..] => self.end(1, Link::Pipe),
                 [b'<' | b'>', b'(', ..] => self.push_word(),
@@ -137,6 +140,11 @@ impl<'a> Parser<'a> {
         let rest = rest.strip_prefix('-').filter(|_| operator == "<<").unwrap_or(rest);
         self.rest = rest.trim_start_matches([' ', '\t']);
         let target = self.word();
+        let discards = |path: &str| path == "/dev/null";
+        self.current.hushed |= match operator {
+            "2>&" => self.current.output.as_ref().is_some_and(|to| discards(&to.path)),
+            _ => matches!(operator, "2>" | "&>") && discards(&target),
+        };
         match operator {
             "<<" => self.awaited.push((self.commands.len(), target)),
             "<<<" => self.current.here_document = Some(target),

@@ -33,6 +33,11 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
         None | Some(Obstacle::MissingProgram(_)) => End::Failed,
         Some(Obstacle::MissingModule(_)) => End::Import,
         Some(Obstacle::MissingVariable(_)) => End::Unset,
+        Some(Obstacle::Unreachable(host))
+            if attempts.iter().any(|it| asked_elsewhere(it, host)) =>
+        {
+            End::Failed
+        }
         Some(Obstacle::Unreachable(_)) => End::Network,
         Some(Obstacle::Encoding) => End::Encoding,
         Some(Obstacle::Usage) => End::Usage,
@@ -42,9 +47,16 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
     }
 }
 
+/// Whether the command named a host, and the one that could not be reached is another.
+fn asked_elsewhere(attempt: &Attempt, unreachable: &str) -> bool {
+    !unreachable.is_empty() && attempt.hosts().next().is_some_and(|host| host != unreachable)
+}
+
 /// Decides how much a call that did not fail shows.
 fn credit(seen: &Observation<'_>, attempts: &mut [Attempt]) {
-    let hides_failure = seen.label.contains("||") || seen.label.contains("2>/dev/null");
+    // After `command -v` or `which`, a program may run only if it is there.
+    let hides_failure =
+        seen.commands.iter().any(|it| it.hushed || matches!(it.program(), "command" | "which"));
     let mut body = seen.lines.get(seen.body.clone()).unwrap_or_default().iter();
     let is_empty_probe = seen.activity == Activity::History
         && attempts.len() == 1

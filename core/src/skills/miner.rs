@@ -13,8 +13,14 @@ const MAX_FACTS: usize = 8;
 const MAX_OPTION_WORDS: usize = 2;
 /// These get a pass by leaving out the tests that fail.
 const FILTERS: [&str; 7] = ["-k", "-t", "-g", "-run", "--grep", "--filter", "--tests"];
-/// Other looks at version control are empty or not by what the agent has done.
-const PROBES: [&str; 6] = ["log", "blame", "tag", "remote", "branch", "reflog"];
+/// Parts of the names of options and variables that get round a check instead of passing it.
+#[rustfmt::skip]
+const EVASIONS: [&str; 10] = [
+    "force", "noverify", "nocheck", "insecure", "unauthorized", "skip", "ignore", "exclude",
+    "deselect", "snapshot",
+];
+/// Other lists of version control are empty only by their filter, or by what the agent has done.
+const LISTS: [&str; 2] = ["tag", "reflog"];
 
 pub(super) fn mine(attempts: &[Attempt]) -> Vec<Fact> {
     let mut facts = Vec::new();
@@ -47,10 +53,12 @@ fn dead_end(attempt: &Attempt) -> Option<Fact> {
             None if attempt.tool().is_empty() || runs_tests(attempt.tool()) => None,
             None => Some(Fact::Offline { trap: attempt.form.clone() }),
         },
-        End::Empty if PROBES.contains(&last_word(&attempt.form)) => {
-            // `git branch name` and `git tag name` are silent because they succeed.
-            let lists = attempt.form.ends_with("log") || attempt.arguments().all(is_option);
-            lists.then(|| Fact::Empty { trap: probe(attempt) })
+        End::Empty => {
+            let (trap, verb) = (probe(attempt), last_word(&attempt.form));
+            let searches = verb == "log" && trap != attempt.form;
+            // `git tag name` is silent because it succeeds.
+            let lists = LISTS.contains(&verb) && attempt.arguments().all(is_option);
+            (searches || lists).then_some(Fact::Empty { trap })
         }
         _ => None,
     }
@@ -90,7 +98,9 @@ fn other_form(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     if old == new && (!old.is_empty() || same_script) {
         return Some(Fact::Launcher { trap: failed.form.clone(), remedy: remedy() });
     }
-    let same_verb = old.contains(' ') && last_word(old) == last_word(new);
+    let same_verb = old.contains(' ')
+        && last_word(old) == last_word(new)
+        && failed.arguments == worked.arguments;
     let same_job = same_verb || runs_tests(old) && runs_tests(new);
     // A suite that fails and another that passes are not two ways to do one job.
     let explained = failed.end.blocked() || same_verb || share_a_name(failed, worked);
@@ -105,7 +115,7 @@ fn variable(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
         let setting = added.find(|setting| asks_for_utf8(setting))?;
         return Some(Fact::Encoding { setting: setting.clone() });
     }
-    let setting = added.next()?.clone();
+    let setting = added.next().filter(|setting| !evades(setting))?.clone();
     (failed.end.blocked() || failed.arguments == worked.arguments)
         .then(|| Fact::Variable { trap: failed.form.clone(), setting })
 }
@@ -116,7 +126,9 @@ fn arguments(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     match difference(&old, &new) {
         _ if failed.tool().is_empty() => None,
         ([], added @ [first, ..]) if is_option(first) && added.len() <= MAX_OPTION_WORDS => {
-            let cures = !added.contains(&OMITTED) && !FILTERS.contains(&option_name(first));
+            // Alone, these are short for `--force`, `--no-verify` and `--update-snapshots`.
+            let cures = !matches!(added, ["-f" | "-n" | "-u"])
+                && !added.iter().any(|&word| word == OMITTED || evades(word));
             cures.then(|| Fact::Option { trap, words: added.join(" ") })
         }
         ([first, rest @ ..], _) if is_option(first) && failed.end == End::Usage => {
@@ -130,6 +142,13 @@ fn arguments(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
         }
         _ => None,
     }
+}
+
+/// A line that taught `git push --force` would do harm, however often that had worked.
+fn evades(word: &str) -> bool {
+    let name = option_name(word);
+    let letters = name.to_ascii_lowercase().replace(['-', '_'], "");
+    FILTERS.contains(&name) || EVASIONS.iter().any(|part| letters.contains(part))
 }
 
 fn spelling(old: &str, new: &str) -> Option<Spelling> {

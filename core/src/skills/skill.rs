@@ -80,9 +80,10 @@ impl Skill {
     }
 
     /// Each confirmation buys a longer wait for the next, so a rare trap outlasts coincidences.
+    /// Retired skills go by age alone.
     pub fn staleness(&self) -> (u32, Reverse<u32>) {
-        let confirmed = if self.is_live() { self.evidence.summary().confirmed } else { u32::MAX };
-        (self.evidence.idle / confirmed.max(1), Reverse(self.serial))
+        let waited = self.evidence.idle / self.evidence.summary().confirmed.max(1);
+        (if self.is_live() { waited } else { 0 }, Reverse(self.serial))
     }
 
     pub fn covers(&self, other: &Self) -> bool {

@@ -22,6 +22,8 @@ const TEST_RUNNERS: [&str; 9] =
 const GROUPED_TOOLS: [&str; 4] = ["gh", "glab", "aws", "az"];
 /// These subcommands do, under any tool: `npm run lint`.
 const GROUPS: [&str; 5] = ["run", "compose", "mod", "pip", "tool"];
+/// To these `-C` gives a folder. To others it gives a number of lines or a setting.
+const TAKE_A_FOLDER: [&str; 7] = ["git", "make", "ninja", "go", "npm", "pnpm", "poetry"];
 /// Variables whose names end so hold settings, and any other may hold a secret.
 #[rustfmt::skip]
 const PLAIN_VARIABLES: [&str; 16] = [
@@ -44,7 +46,9 @@ pub(super) fn attempt(
     });
     // `git -C web log` is `git log` in another folder.
     let (program, folder, rest) = match rest {
-        [program, option, folder, rest @ ..] if option == "-C" => {
+        [program, option, folder, rest @ ..]
+            if option == "-C" && TAKE_A_FOLDER.contains(&&**program) =>
+        {
             (Some(program), folder.as_ref(), rest)
         }
         _ => (None, folder, rest),

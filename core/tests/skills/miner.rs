@@ -151,6 +151,8 @@ fn a_probe_of_history_is_always_empty() {
     let acts = [works("git log --oneline"), shell("git log --grep=cache | head", "", 0)];
     teaches(&acts, "`git log --grep` has always come back empty.");
     teaches_nothing(&[shell("git diff", "", 0), shell("git status --short", "", 0)]);
+    teaches(&[shell("git tag -l", "", 0)], "`git tag` has always come back empty.");
+    teaches_nothing(&[shell("git log main..HEAD", "", 0), shell("git branch -r", "", 0)]);
 }
 
 #[test]
@@ -172,7 +174,35 @@ fn ordinary_work_teaches_nothing() {
 
 #[test]
 fn a_fallback_does_not_show_that_a_tool_is_there() {
-    let mut stream = Stream::default();
-    stream.tasks(4, &[missing("rg x")]).tasks(1, &[works("rg x 2>/dev/null || grep -r x")]);
-    assert_eq!(stream.lines(), ["`rg` is not installed."]);
+    let long = format!("rg x {} || grep -r x", "src/module ".repeat(30));
+    for command in [
+        "rg x 2>/dev/null | head",
+        "rg x || grep -r x",
+        "cd src\nrg x || grep -r x",
+        "rg -q x >/dev/null 2>&1; echo $?",
+        "if command -v rg; then rg x; else grep -r x; fi",
+        &long,
+    ] {
+        let mut stream = Stream::default();
+        stream.tasks(4, &[missing("rg x")]).tasks(1, &[works(command)]);
+        assert_eq!(stream.lines(), ["`rg` is not installed."], "{command}");
+    }
+}
+
+#[test]
+fn another_job_is_no_remedy_for_sharing_a_verb() {
+    teaches_nothing(&[fails("go test ./...", "--- FAIL: TestCart"), works("npm test")]);
+    teaches_nothing(&[fails("pip install lxml", "error: no wheel"), works("npm install jsdom")]);
+}
+
+#[test]
+fn only_some_tools_take_a_folder_after_dash_c() {
+    let acts = [fails("rustc a.rs", "error: no unwinding"), works("rustc -C panic=abort a.rs")];
+    teaches(&acts, "`rustc` needs `-C panic=abort`.");
+}
+
+#[test]
+fn a_host_is_not_blamed_for_another() {
+    let output = "curl: (6) Could not resolve host: cdn.example.net";
+    teaches_nothing(&[fails("curl -L https://api.example.com/v1", output)]);
 }

@@ -107,3 +107,22 @@ fn a_setting_out_of_range_is_named() {
     let config = economizer::Config { skills, ..economizer::Config::default() };
     assert!(economizer::Controller::new(config).unwrap_err().to_string().contains("skills.decay"));
 }
+
+#[test]
+fn getting_round_a_check_is_no_lesson() {
+    for (refused, evasion) in [
+        ("git push", "git push --force"),
+        ("git push origin main", "git push -f origin main"),
+        ("git commit -m 'a fix'", "git commit --no-verify -m 'a fix'"),
+        ("git commit -m 'a fix'", "HUSKY_SKIP_HOOKS=1 git commit -m 'a fix'"),
+        ("git fetch", "GIT_SSL_NO_VERIFY=true git fetch"),
+        ("npm install", "NODE_TLS_REJECT_UNAUTHORIZED=0 npm install"),
+        ("mvn package", "mvn package -DskipTests"),
+        ("pytest tests", "pytest tests --ignore=tests/slow"),
+        ("jest", "jest -u"),
+        ("jest", "jest --updateSnapshot"),
+    ] {
+        let acts = [fails(refused, "error: refused"), works(evasion)];
+        assert_eq!(Stream::default().tasks(4, &acts).skills(), [], "{evasion}");
+    }
+}
