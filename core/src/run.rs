@@ -15,8 +15,8 @@ use crate::tools::Toolbox;
 use crate::trace::Part;
 use crate::workflow::RewriteWatch;
 use crate::{
-    Action, Answered, Call, Config, Controller, CutKind, Error, Ledger, Mode, Outcome, Policy,
-    Preparation, Request, RequestKind, Result, Route, Step, Task, Trace, Turn, Usage, hash, saved,
+    Action, Answered, Call, Config, Controller, Error, Ledger, Mode, Outcome, Policy, Preparation,
+    Request, RequestKind, Result, Route, Step, Task, Trace, Turn, Usage, hash, saved,
 };
 
 /// For each text of a task that the run keeps as it is.
@@ -206,7 +206,7 @@ impl Run {
             self.context.observe(&config.context, &seen, self.calls, content, &mut self.meter)
         };
         let action = self.guard.observe(&config.guard, &seen);
-        if sent.cuts.iter().any(|cut| cut.kind == CutKind::Bulk) {
+        if sent.abridged {
             self.guard.abridged(&seen);
         }
         if let Action::Redirect { message, .. } = &action {

@@ -4,7 +4,7 @@ use super::history::{Fate, Output};
 use super::part::{ByPart, Part};
 use super::shape::{self, Draft, FLOOD_BYTES, HUGE_BYTES};
 use super::visible::Source;
-use super::{Context, ContextConfig, Cut, recall};
+use super::{Context, ContextConfig, Cut, CutKind, recall};
 use crate::cost::{Lever, Meter, input_words, tokens};
 use crate::sense::Observation;
 use crate::{Activity, Mode, hash, lines};
@@ -21,6 +21,8 @@ pub(crate) struct Sent {
     pub text: Option<String>,
     pub cuts: Vec<Cut>,
     pub original: Option<String>,
+    /// The agent will lack some of the lines, by our cut or the host's.
+    pub abridged: bool,
 }
 
 impl Sent {
@@ -44,12 +46,14 @@ impl Context {
             self.plan.observe(seen.call.input);
         }
         let is_idle = config.shaping == Mode::Off && config.elision == Mode::Off && !self.rewrites;
-        let sent = match self.recalled(seen, meter) {
+        let mut sent = match self.recalled(seen, meter) {
             Some(sent) => sent,
             None if is_idle => Sent::default(),
             None => self.send(config, seen, call, content, meter),
         };
         self.unsent_tokens += self.delivered(sent.shown(seen));
+        sent.abridged = sent.shown(seen).len() > self.limit_bytes()
+            || sent.cuts.iter().any(|cut| cut.kind == CutKind::Bulk);
         sent
     }
 
@@ -60,7 +64,7 @@ impl Context {
         let pages = self.can_replace(seen) && !asked.filtered;
         let page = pages.then(|| recall.page(seen.call.output, &asked, self.limit_bytes()));
         let (text, cuts) = page.flatten().unzip();
-        let sent = Sent { text, cuts: cuts.unwrap_or_default(), original: None };
+        let sent = Sent { text, cuts: cuts.unwrap_or_default(), ..Sent::default() };
         let lever = self.history.recall(asked.id, meter, &mut self.tally);
         meter.refetch(lever, self.delivered(sent.shown(seen)));
         if asked.filtered && seen.call.output.len() > MAX_EXACT_BYTES {
@@ -159,7 +163,7 @@ impl Context {
         let way_back = self.recall.as_ref().map(|recall| recall.instruction(id));
         let (text, cuts) = shape::render(draft, seen, cut, way_back.as_deref());
         let is_smaller = text.len() + MIN_SAVED_BYTES <= seen.call.output.len();
-        is_smaller.then_some((Sent { text: Some(text), cuts, original: None }, cut))
+        is_smaller.then_some((Sent { text: Some(text), cuts, ..Sent::default() }, cut))
     }
 
     fn can_replace(&self, seen: &Observation) -> bool {

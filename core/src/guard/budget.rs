@@ -105,7 +105,7 @@ impl Budget {
         GuardStatus {
             mode: config.mode,
             budget: self.turns(config),
-            samples: self.lengths.iter().map(|&turns| u32::from(turns > 0)).sum(),
+            samples: self.lengths.iter().map(|&turns| u32::from(turns.is_positive())).sum(),
             samples_needed: self.samples_needed(config),
             redirects: self.redirects,
             aborts: self.aborts,

@@ -10,7 +10,6 @@
 mod action;
 mod budget;
 mod config;
-mod extent;
 mod history;
 mod judge;
 mod message;
@@ -210,10 +209,10 @@ impl Guard {
 
 impl Watch {
     fn record(&mut self, config: &GuardConfig, seen: &Observation) {
-        let failure = seen.failure.as_ref().map(|failure| {
-            let extent = if config.progress { extent::of(seen) } else { 0 };
-            hash::short(hash::chain(extent, &failure.signature))
-        });
+        // A signature counts one message once, so fixing its places one by one shows only here.
+        let places = if config.progress { seen.cause.len() as u64 } else { 0 };
+        let failure =
+            (seen.failure.as_ref()).map(|it| hash::short(hash::chain(places, &it.signature)));
         self.stint.check_failed &= seen.edits.is_empty();
         self.stint.check_failed |= failure.is_some() && seen.activity == Activity::Check;
         self.history.push(seen, failure);

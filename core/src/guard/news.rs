@@ -20,8 +20,9 @@ const MAX_NOISY_LINES: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Yield {
     News,
-    /// A first repeat, whose output differs. Taking out noise is slow, so it starts only here, and
-    /// there is nothing yet to compare with.
+    /// The old answer after an edit, which may be all that the agent wanted to know. Or a first
+    /// repeat whose output differs: taking out noise is slow, so it starts only there, and there is
+    /// nothing yet to compare with.
     Unclear,
     Nothing,
 }
@@ -42,6 +43,9 @@ pub(super) struct News {
     events: Memory,
     /// What the agent has been shown, and so still has in its context.
     shown: Memory,
+    /// The calls since the last new edit.
+    #[serde(default)]
+    since_edit: Memory,
 }
 
 /// Keeps the kinds of fact in a [`Memory`] apart.
@@ -69,7 +73,7 @@ impl News {
 
     /// Forgets a read's lines, so that the agent may go back for those that it was not sent.
     pub fn forget_read(&mut self, seen: &Observation) {
-        if only_reads(seen) && self.events.insert(Fact::Abridged.about(seen.identity)) {
+        if only_reads(seen) && self.shown.insert(Fact::Abridged.about(seen.identity)) {
             for line in &seen.lines {
                 self.shown.remove(key(line));
             }
@@ -80,15 +84,23 @@ impl News {
         // A call that was denied has yet to run.
         let fact = if seen.denied { Fact::Denied } else { Fact::Called };
         let new_call = self.events.insert(fact.about(seen.identity));
+        let new_edit = new_call && !seen.edits.is_empty();
+        if new_edit {
+            self.since_edit = Memory::default();
+        }
+        let checks_edit = !only_reads(seen) && self.since_edit.insert(hash::short(seen.identity));
         let turnout = self.turnout(seen.identity, failure);
         let lines = seen.lines.get(seen.body.clone()).unwrap_or_default();
 
         let brought = match (turnout, failure) {
             (Turnout::KnownFailure, Some(failure)) => {
                 let brought = self.compare(failure.into(), lines);
-                if new_call && !seen.edits.is_empty() { Yield::News } else { brought }
+                if new_edit { Yield::News } else { brought }
             }
-            (Turnout::Uneventful, _) if !new_call => self.compare(seen.identity, lines),
+            (Turnout::Uneventful, _) if !new_call => match self.compare(seen.identity, lines) {
+                Yield::Nothing if checks_edit => Yield::Unclear,
+                brought => brought,
+            },
             (Turnout::Uneventful, _) if only_reads(seen) => self.read(&seen.reads, lines),
             // A new question is news even when its answer is empty.
             _ => {
@@ -181,11 +193,11 @@ impl Memory {
             mem::swap(&mut self.young, &mut self.old);
             self.young.clear();
         }
-        self.young.insert(hash) && !self.old.contains(&hash)
+        self.young.insert(hash) && !self.old.remove(&hash)
     }
 
     /// Whether it was there.
     fn remove(&mut self, hash: u32) -> bool {
-        self.young.remove(&hash) | self.old.remove(&hash)
+        self.young.remove(&hash) || self.old.remove(&hash)
     }
 }

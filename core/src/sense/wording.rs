@@ -115,14 +115,14 @@ fn is_quoted(before: &str) -> bool {
         || before.contains('{')
 }
 
-/// The most failures or errors that a summary counts.
+/// The failures and errors that a summary counts.
 pub(super) fn counted(text: &str) -> Option<u32> {
     let hits = WORDS.find_all(text).filter(|hit| matches!(hit.meaning, Word::Error | Word::Fail));
     let counts = hits.filter_map(|hit| {
         let (before, word, after) = around(text, hit.start);
         count(before, word, after)
     });
-    counts.max()
+    counts.reduce(u32::saturating_add)
 }
 
 /// Splits `text` around the word that holds the byte at `at`.

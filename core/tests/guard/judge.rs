@@ -145,6 +145,29 @@ fn a_question_keeps_its_id_for_twenty_calls_and_a_later_answer_is_stale() {
 }
 
 #[test]
+fn the_same_calls_under_a_new_prompt_are_a_new_question() {
+    let mut agent = suspect();
+    let first = agent.request().unwrap();
+    agent.run.prompt("once more");
+    agent.actions.clear();
+    agent.fail(0);
+    agent.fail(0);
+    agent.explore(16);
+    assert_eq!(agent.request().unwrap().prompt, first.prompt);
+    assert_eq!(agent.run.answer(&first.id, STUCK, None), Answered::Stale);
+}
+
+#[test]
+fn each_question_asks_for_the_reply_that_it_reads() {
+    let mut agent = suspect();
+    let stuck = agent.request().unwrap();
+    assert!(stuck.prompt.contains("Is the agent stuck?"), "{stuck:?}");
+    agent.verdict(true, 0.9);
+    let redirect = agent.request().unwrap();
+    assert!(redirect.prompt.contains("Write it a message"), "{redirect:?}");
+}
+
+#[test]
 fn a_repeated_answer_counts_once() {
     let mut agent = suspect();
     let id = agent.request().unwrap().id;

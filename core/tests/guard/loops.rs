@@ -110,13 +110,25 @@ fn tests_that_improve_are_left_alone() {
 
 #[test]
 fn a_falling_total_is_progress_even_when_the_same_failure_shows() {
-    let mut agent = Agent::new();
-    for failing in (1..=8).rev() {
-        agent.edit("src/cart.py");
-        let output = format!("AssertionError: the cart is empty\n\nFAILED (failures={failing})");
-        agent.shell("python -m unittest 2>&1 | tail -3", &output, 1);
+    for report in [
+        |n| format!("AssertionError: the cart is empty\n\nFAILED (failures={n})"),
+        |n| format!("FAILED t.py::test_tax - KeyError: 1\n9 failed, 2 passed, {n} errors in 0.3s"),
+        |n| {
+            (0..n)
+                .map(|line| format!("a.go:{line}:2: undefined: cart\n"))
+                .collect::<Vec<_>>()
+                .concat()
+        },
+    ] {
+        for (totals, redirects) in [([8, 7, 6, 5, 4, 3], 0), ([8; 6], 1)] {
+            let mut agent = Agent::new();
+            for total in totals {
+                agent.edit("src/cart.py");
+                agent.shell("make test 2>&1 | tail", &report(total), 1);
+            }
+            assert_eq!(agent.redirects().len(), redirects, "{}", report(8));
+        }
     }
-    agent.assert_left_alone();
 }
 
 #[test]
@@ -163,6 +175,19 @@ fn each_redirect_about_a_failure_takes_more_evidence_than_the_last() {
     let calls: Vec<usize> = agent.redirects().iter().map(|&(call, _)| call).collect();
     assert_eq!(calls, [8, 20, 38]);
     assert_eq!(agent.abort(), None);
+}
+
+#[test]
+fn a_new_call_that_meets_a_known_failure_is_news_only_if_it_edits() {
+    for (first, expected) in [("sed -i s/x/$/ app.py", &[4, 10, 19][..]), ("true $", &[6])] {
+        let mut agent = Agent::new();
+        for attempt in (0..20).map(word) {
+            let command = format!("{}; python app.py", first.replace('$', &attempt));
+            agent.shell(&command, "KeyError: user", 1);
+        }
+        let calls: Vec<usize> = agent.redirects().iter().map(|&(call, _)| call).collect();
+        assert_eq!(calls, expected, "{first}");
+    }
 }
 
 #[test]
@@ -245,6 +270,18 @@ fn noise_does_not_hide_a_repeated_result() {
 }
 
 #[test]
+fn over_256_changed_lines_are_news_unexamined() {
+    for (lines, redirects) in [(256, 1), (257, 0), (400, 0)] {
+        let mut agent = Agent::new();
+        for poll in 0..5 {
+            let status = |job| format!("2026-03-01T10:00:0{poll}Z {} running", word(job));
+            agent.shell("job status", &(0..lines).map(status).collect::<Vec<_>>().join("\n"), 0);
+        }
+        assert_eq!(agent.redirects().len(), redirects, "{lines}");
+    }
+}
+
+#[test]
 fn sweeping_an_unchanged_file_gets_a_redirect() {
     let mut agent = Agent::new();
     for page in 0..4 {
@@ -260,13 +297,15 @@ fn sweeping_an_unchanged_file_gets_a_redirect() {
 
 #[test]
 fn a_line_that_names_the_range_does_not_make_a_page_new() {
-    let page = |first: usize, extra: usize| {
-        let lines = (0..20).map(word).chain((0..extra).map(|n| format!("from {first}, part {n}")));
+    let page = |first: usize, known: usize, extra: usize| {
+        let lines =
+            (0..known).map(word).chain((0..extra).map(|n| format!("from {first}, part {n}")));
         (json!({"file_path": "a.rs", "offset": first}), lines.collect::<Vec<_>>().join("\n"))
     };
-    for (extra, redirects) in [(2, 1), (3, 0)] {
+    // A frame is at most two lines, and at most a quarter of the page.
+    for (known, extra, redirects) in [(20, 2, 1), (20, 3, 0), (6, 2, 1), (5, 2, 0), (2, 1, 0)] {
         let mut agent = Agent::new();
-        for (input, output) in (0..7).map(|first| page(first, extra)) {
+        for (input, output) in (0..7).map(|first| page(first, known, extra)) {
             agent.tool("Read", &input, &output);
         }
         assert_eq!(agent.redirects().len(), redirects);
@@ -294,6 +333,20 @@ fn going_back_for_lines_that_were_left_out_is_news() {
     assert!(step.cuts.iter().any(|cut| cut.kind == CutKind::Bulk));
     for page in 0..20 {
         agent.page(1000 + page * 50, 50);
+    }
+    agent.assert_left_alone();
+}
+
+#[test]
+fn going_back_for_lines_that_the_host_cut_is_news() {
+    let host = Host { output_limit: Some(500), ..Host::default() };
+    let mut agent = Agent::hosted(&Controller::default(), host);
+    for _ in 0..2 {
+        agent.page(1, 500);
+        for page in 0..8 {
+            agent.page(100 + page * 50, 50);
+        }
+        agent.run.compacted();
     }
     agent.assert_left_alone();
 }

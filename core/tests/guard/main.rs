@@ -4,10 +4,10 @@
 
 mod agent;
 mod budget;
-mod extent;
 mod judge;
 mod ladder;
 mod loops;
+mod messages;
 mod paper;
 mod reference;
 mod stall;

@@ -72,6 +72,18 @@ fn no_judge_can_veto_the_backstop() {
 }
 
 #[test]
+fn the_strict_rule_stands_in_only_once_a_question_has_lapsed() {
+    let mut agent = agent(20);
+    agent.explore(21);
+    agent.verdict(true, 1.0);
+    agent.explore(1);
+    THRASHING.play(&mut agent);
+    agent.explore(5);
+    // Redirected at call 22, asked at 27, and unanswered for 20 calls.
+    assert_eq!(agent.abort(), Some((47, Stuck::OverBudget { turns: 47, budget: 20 })));
+}
+
+#[test]
 fn without_a_budget_or_a_judge_nothing_acts() {
     let mut agent = Agent::on(&crate::agent::controller(GuardConfig::paper()));
     for _ in 0..5 {

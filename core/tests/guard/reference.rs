@@ -118,12 +118,17 @@ fn paper(moves: &[Move], budget: usize, verdicts: &[bool]) -> Vec<Said> {
 fn progress(moves: &[Move]) -> Vec<Said> {
     let is_edit = |index: usize| matches!(moves[index], Move::Edit { .. });
     let is_news = |index: usize| is_edit(index) || !moves[..index].contains(&moves[index]);
+    let checks_edit = |index: usize| {
+        let mut since_edit = (0..index).rev().take_while(|&earlier| !is_edit(earlier));
+        !is_failure(moves[index]) && since_edit.all(|earlier| moves[earlier] != moves[index])
+    };
     let mut said: Vec<Said> = Vec::new();
     for now in 0..moves.len() {
         let back = || (0..=now).rev();
-        let dry = back().take_while(|&index| !is_news(index)).count();
+        let stale = back().take_while(|&index| !is_news(index)).count();
+        let dry = back().take(stale).filter(|&index| !checks_edit(index)).count();
         let redirects: Vec<usize> = (0..now).filter(|&i| said[i] == Said::Redirect).collect();
-        let warned = redirects.last().is_some_and(|&index| index + dry >= now);
+        let warned = redirects.last().is_some_and(|&index| index + stale >= now);
 
         let cycle = |rule: fn(usize, usize, bool) -> bool| {
             (1..=8.min(now)).any(|period| {

@@ -136,3 +136,29 @@ fn waiting_is_no_stall() {
         assert_eq!(play(agent_at(900), &script.repeat(50)).abort(), None);
     }
 }
+
+#[test]
+fn quiet_checks_after_each_edit_are_no_setback() {
+    for checks in [&["tsc --noEmit"][..], &["./build.sh", "git add -A"]] {
+        let mut agent = agent_at(900);
+        for file in (0..30).map(word) {
+            agent.edit(&file);
+            checks.iter().for_each(|check| agent.shell(check, "", 0));
+        }
+        agent.assert_left_alone();
+    }
+}
+
+#[test]
+fn an_edit_excuses_neither_a_second_check_nor_reading_the_same_lines() {
+    let check_thrice = |agent: &mut Agent| (0..3).for_each(|_| agent.shell("tsc", "", 0));
+    let read_again = |agent: &mut Agent| agent.page(1, 10);
+    for repeat in [check_thrice, read_again] {
+        let mut agent = agent_at(900);
+        for file in (0..30).map(word) {
+            agent.edit(&file);
+            repeat(&mut agent);
+        }
+        assert!(agent.abort().is_some());
+    }
+}
