@@ -33,7 +33,7 @@ pub enum Kind<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
     Plain,
-    /// It is resumed while its cache is warm, which a tool masked since would make it lose.
+    /// It is resumed or forked while its cache is warm, which a tool masked since would make it lose.
     Warm,
     Compacted,
 }

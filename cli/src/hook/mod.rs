@@ -101,7 +101,7 @@ pub(crate) fn unmask(state: &StateFile, tool: &str) -> Result<()> {
     let projects =
         Agent::value_variants().iter().flat_map(|&agent| Project::find(agent, Path::new(".")));
     for project in projects.filter(|project| project.state == *state) {
-        project.unmask(|masked| masked == tool)?;
+        project.unmask(tool)?;
     }
     Ok(())
 }

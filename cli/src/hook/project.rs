@@ -2,16 +2,39 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use economizer::{Controller, Host, Run, Task, Tool, Trace};
 use economizer_store::{LockedFile, Repository, StateFile};
+use serde::{Deserialize, Serialize};
 
 use super::Agent;
 use super::event::Event;
 use crate::input;
 use crate::install::{Mask, program};
 use crate::settings::Settings;
+
+/// The longest that OpenAI keeps a cache.
+const CODEX_CACHE_LIFETIME: Duration = Duration::from_hours(24);
+
+/// What the conversations that have ended show of the agent's tools.
+#[derive(Default, Serialize, Deserialize)]
+struct Catalogue {
+    /// Those that could be masked. No event lists them, so they come from transcripts.
+    tools: Vec<Tool>,
+    /// Those that the last conversation went without.
+    last_mask: Vec<String>,
+    /// Until then a conversation may be resumed that a new mask would cost its cache.
+    no_new_mask_until: Option<SystemTime>,
+}
+
+impl Catalogue {
+    /// One that is unreadable is simply gathered again.
+    fn read(file: &LockedFile) -> Result<Option<Self>> {
+        Ok(file.read()?.and_then(|saved| serde_json::from_slice(&saved).ok()))
+    }
+}
 
 /// One agent in one repository.
 pub struct Project {
@@ -30,13 +53,34 @@ impl Project {
         Ok(Self { agent, repository, folder: state.path().with_extension(""), state })
     }
 
-    /// Takes tools out of the agent's mask, and returns whether there were any.
-    pub fn unmask(&self, wanted: impl Fn(&String) -> bool) -> Result<bool> {
+    /// Takes a tool out of the agent's mask.
+    pub fn unmask(&self, tool: &str) -> Result<()> {
         let _alone = self.lock()?;
         let mask = Mask::of(self)?;
-        let (freed, rest): (Vec<_>, Vec<_>) = mask.tools()?.into_iter().partition(wanted);
-        mask.set(&rest)?;
-        Ok(!freed.is_empty())
+        let mut tools = mask.tools()?;
+        tools.retain(|masked| masked != tool);
+        mask.set(&tools)
+    }
+
+    /// The tools that the agent's settings leave out now.
+    pub(super) fn masked(&self) -> Vec<String> {
+        Mask::of(self).and_then(|mask| mask.tools()).unwrap_or_default()
+    }
+
+    /// Lifts what was masked since conversation `key` last ran, and returns whether there was any.
+    /// A fork does not name its origin, which is taken to be the last conversation.
+    pub(super) fn lift_newer_mask(&self, key: &str, own_mask: Option<&[String]>) -> Result<bool> {
+        let file = self.lock()?;
+        // The change would reach a running conversation too, and cost that one its cache.
+        if self.open_conversations().iter().any(|open| open != key) {
+            return Ok(false);
+        }
+        let last_mask = Catalogue::read(&file)?.unwrap_or_default().last_mask;
+        let is_old = |tool: &String| own_mask.unwrap_or(&last_mask).contains(tool);
+        let mask = Mask::of(self)?;
+        let (old, new): (Vec<_>, Vec<_>) = mask.tools()?.into_iter().partition(is_old);
+        mask.set(&old)?;
+        Ok(!new.is_empty())
     }
 
     /// Holding this is the right to change the catalogue or the agent's settings.
@@ -53,10 +97,11 @@ impl Project {
         let settings = Settings::of_user()?;
         let controller = self.controller(&settings)?;
         let file = self.lock()?;
-        let masked = Mask::of(self).and_then(|mask| mask.tools()).unwrap_or_default();
+        let masked = self.masked();
         let mut task = Task {
             id: event.session.into(),
-            tools: catalogue(&file)?.unwrap_or_else(|| self.agent.usual_tools()),
+            tools: Catalogue::read(&file)?
+                .map_or_else(|| self.agent.usual_tools(), |known| known.tools),
             host: self.host(event.sub_agent),
             prices: settings.prices(event.model),
             root: self.root().to_str().map(str::to_owned),
@@ -104,16 +149,21 @@ impl Project {
     pub(super) fn read_catalogue(&self, transcript: Option<&Path>) -> Result<()> {
         let recorded = transcript.and_then(|path| input::read_file(path).ok()?.into_iter().next());
         let Some(conversation) = recorded else { return Ok(()) };
-        let sent = self.agent.harness().maskable(conversation.tools);
         let file = self.lock()?;
         let masked = Mask::of(self)?.tools()?;
-        let mut tools = catalogue(&file)?.unwrap_or_default();
-        tools.retain(|known| {
+        let mut catalogue = Catalogue::read(&file)?.unwrap_or_default();
+        // Codex's older models record no tools. Resumed, they take up a new mask before any hook runs.
+        if self.agent == Agent::Codex && conversation.tools.is_empty() && masked.is_empty() {
+            catalogue.no_new_mask_until = Some(SystemTime::now() + CODEX_CACHE_LIFETIME);
+        }
+        let sent = self.agent.harness().maskable(conversation.tools);
+        catalogue.tools.retain(|known| {
             masked.contains(&known.name) && sent.iter().all(|tool| tool.name != known.name)
         });
-        tools.extend(sent);
-        tools.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(file.replace(&serde_json::to_vec(&tools)?)?)
+        catalogue.tools.extend(sent);
+        catalogue.tools.sort_by(|a, b| a.name.cmp(&b.name));
+        catalogue.last_mask = masked;
+        Ok(file.replace(&serde_json::to_vec(&catalogue)?)?)
     }
 
     /// Never masks `tool` from now on. A tool that is never masked anyway is no error.
@@ -128,11 +178,12 @@ impl Project {
         if !self.open_conversations().is_empty() {
             return Ok(());
         }
-        let task = Task {
-            tools: catalogue(&file)?.unwrap_or_default(),
-            host: self.host(false),
-            ..Task::default()
-        };
+        let Catalogue { mut tools, no_new_mask_until, .. } =
+            Catalogue::read(&file)?.unwrap_or_default();
+        if no_new_mask_until.is_some_and(|end| SystemTime::now() < end) {
+            tools.clear();
+        }
+        let task = Task { tools, host: self.host(false), ..Task::default() };
         Mask::of(self)?.set(&mask_of(&self.controller(&Settings::of_user()?)?, task)?)
     }
 
@@ -153,12 +204,6 @@ impl Project {
     pub(super) fn mark_closed(&self, key: &str) {
         _ = fs::remove_file(self.folder.join("open").join(key));
     }
-}
-
-/// The tools that could be masked. No event lists them, so they come from earlier transcripts, and
-/// an unreadable list is simply gathered again.
-fn catalogue(file: &LockedFile) -> Result<Option<Vec<Tool>>> {
-    Ok(file.read()?.and_then(|saved| serde_json::from_slice(&saved).ok()))
 }
 
 fn mask_of(controller: &Controller, task: Task) -> Result<Vec<String>> {

@@ -19,7 +19,8 @@ use crate::install::program;
 
 /// A conversation resumed later than this is a new task.
 const SESSION_LIFETIME: Duration = Duration::from_hours(7 * 24);
-/// Anthropic's longest cache lifetime. A conversation quiet for this long counts as closed.
+/// Anthropic's longest cache lifetime. A conversation quiet for this long counts as closed. Codex's
+/// cache can last longer, but Codex takes up no new mask while it runs.
 const CACHE_LIFETIME: Duration = Duration::from_hours(1);
 /// Claude Code notices a changed settings file after about a second and a half.
 const SETTINGS_RELOAD: Duration = Duration::from_secs(3);
@@ -38,7 +39,11 @@ pub fn serve(agent: Agent, event: &Event) -> Result<Reply> {
         Project::find(agent, event.folder)?;
     }
     let slot = Slot::lock(agent, key)?;
-    let mut session = match slot.load()? {
+    let saved = slot.load()?;
+    if matches!(event.kind, Kind::Start(Opening::Warm)) && !event.sub_agent {
+        keep_warm(&slot, saved.as_ref(), event)?;
+    }
+    let mut session = match saved {
         Some(session) => session,
         None if begins => begin(&slot, event, &mut reply)?,
         None => return Ok(reply),
@@ -49,6 +54,16 @@ pub fn serve(agent: Agent, event: &Event) -> Result<Reply> {
         tidy(&Project::find(agent, session.root())?)?;
     }
     Ok(reply)
+}
+
+/// Gives a resumed or forked conversation the tools that its cache holds.
+fn keep_warm(slot: &Slot, session: Option<&Session>, event: &Event) -> Result<()> {
+    let project = Project::find(slot.agent, session.map_or(event.folder, Session::root))?;
+    project.mark_open(&slot.key)?;
+    if project.lift_newer_mask(&slot.key, session.map(Session::masked))? {
+        thread::sleep(SETTINGS_RELOAD);
+    }
+    Ok(())
 }
 
 fn begin(slot: &Slot, event: &Event, reply: &mut Reply) -> Result<Session> {
@@ -141,13 +156,10 @@ impl Slot {
             // A sub-agent has other tools and shorter runs than the agent that the state is for.
             _ if event.sub_agent => return Ok(()),
             Kind::Start(Opening::Compacted) => session.compacted(reply),
-            Kind::Start(opening) => {
+            Kind::Start(_) => {
                 let project = self.project(session)?;
                 project.mark_open(&self.key)?;
-                let had_it = |tool: &String| !session.masked().contains(tool);
-                if *opening == Opening::Warm && project.unmask(had_it)? {
-                    thread::sleep(SETTINGS_RELOAD);
-                }
+                session.set_masked(project.masked());
             }
             Kind::Prompt(text) => {
                 self.project(session)?.mark_open(&self.key)?;

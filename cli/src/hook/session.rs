@@ -30,7 +30,7 @@ pub struct Session {
 #[derive(Default, Serialize, Deserialize)]
 struct Memory {
     root: PathBuf,
-    /// The tools that the agent's settings left out when it began.
+    /// The tools that the agent's settings left out when it last began or was resumed.
     masked: Vec<String>,
     progress: Progress,
     transcript: Option<Transcript>,
@@ -81,6 +81,10 @@ impl Session {
 
     pub fn masked(&self) -> &[String] {
         &self.memory.masked
+    }
+
+    pub fn set_masked(&mut self, tools: Vec<String>) {
+        self.memory.masked = tools;
     }
 
     pub fn transcript(&self) -> Option<&Path> {

@@ -1,6 +1,6 @@
 //! When a mask is set, and whose entries it touches.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
@@ -25,7 +25,7 @@ fn claude_tasks(machine: &Machine, ids: impl IntoIterator<Item = u32>) {
 
 fn codex_tasks(machine: &Machine, called: &str) {
     let group = json!({ "type": "namespace", "name": "collaboration", "tools": [{ "name": "spawn_agent" }] });
-    for id in 1..=3 {
+    for id in 1..=5 {
         let task = machine.conversation("codex", id);
         task.tell("SessionStart");
         for payload in [
@@ -76,6 +76,42 @@ fn the_mask_waits_for_an_open_conversation_and_saves_nothing_meanwhile() {
     assert_eq!(machine.status()["ledger"]["tools"]["saved"], 0.0);
     open.tell("SessionEnd");
     assert_eq!(denied(&machine), json!(["Agent", "Workflow"]));
+}
+
+#[test]
+fn a_warm_fork_gets_its_tools_back_unless_another_conversation_is_open() {
+    let machine = installed("claude");
+    let warm = json!({ "prompt_cache_likely_expired": false });
+    claude_tasks(&machine, 1..=3);
+    let open = machine.conversation("claude", "open");
+    open.tell("SessionStart");
+    let resumed = machine.conversation("claude", 3);
+    resumed.send("SessionStart", warm.clone());
+    assert_eq!(denied(&machine), json!(["Agent", "Workflow"]));
+
+    let machine = installed("claude");
+    claude_tasks(&machine, 1..=3);
+    machine.conversation("claude", "fork").send("SessionStart", warm);
+    assert_eq!(denied(&machine), Value::Null);
+}
+
+#[test]
+fn no_new_mask_follows_a_conversation_with_an_older_codex_model_for_a_day() {
+    let machine = installed("codex");
+    let older = machine.conversation("codex", "older");
+    older.tell("SessionStart");
+    let reply = json!({ "type": "message", "role": "assistant", "content": "Done." });
+    older.record(format!("{}\n", json!({ "type": "response_item", "payload": reply })));
+    older.finish();
+    codex_tasks(&machine, "Bash");
+    assert!(!machine.root.join(CODEX_SETTINGS).exists());
+
+    let path = machine.state_files().find(|path| path.ends_with("catalogue")).unwrap();
+    let mut catalogue: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    catalogue["no_new_mask_until"] = json!(SystemTime::now());
+    fs::write(path, catalogue.to_string()).unwrap();
+    machine.conversation("codex", 5).tell("SessionEnd");
+    assert!(machine.read(CODEX_SETTINGS).contains("enabled = false"));
 }
 
 #[test]

@@ -115,6 +115,27 @@ def test_a_mask_spares_a_warm_conversation_and_keep_lifts_it(agent):
 
 
 @for_agents(Claude)
+def test_a_fork_keeps_its_cache(agent):
+    for _ in range(3):
+        before = agent.task(chore(agent))
+    resumed = agent.task(runs(agent), "One more thing.", resume=True, options=["--fork-session"])
+    assert_appends(before + resumed)
+
+
+@for_agents(Codex)
+def test_an_older_model_keeps_its_cache(agent):
+    before = agent.task(runs(agent), options=["-m", "gpt-5.4"])
+    thread = re.search(r"session id: (\S+)", agent.ended.stderr)[1]
+    for _ in range(5):
+        agent.task(chore(agent))
+        assert not (agent.root / ".codex/config.toml").exists()
+    agent.provider.play(runs(agent))
+    command = [*agent.command("resume", resume=False), thread, "One more thing.", "-m", "gpt-5.4"]
+    agent.sandbox.run(command, cwd=agent.root)
+    assert_appends(before + agent.provider.requests)
+
+
+@for_agents(Claude)
 def test_no_single_mask_enlarges_the_request(agent):
     def tokens(*options):
         agent.task(runs(agent), options=options)
