@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test should stop at the first error")]
 
 mod agent;
+mod disjoint;
 mod lifecycle;
 mod miner;
 mod properties;
