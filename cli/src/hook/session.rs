@@ -67,12 +67,13 @@ impl Session {
     }
 
     pub fn load(agent: Agent, saved: &[u8]) -> Result<Self> {
-        let (memory, run) = str::from_utf8(saved)?.split_once('\n').context("it is cut short")?;
+        let (run, memory) = str::from_utf8(saved)?.rsplit_once('\n').context("it is cut short")?;
         Ok(Self { agent, run: Run::load(run)?, memory: serde_json::from_str(memory)? })
     }
 
     pub fn save(&self) -> Result<String> {
-        Ok(serde_json::to_string(&self.memory)? + "\n" + &self.run.save())
+        // The run is large, and going first spares it a copy.
+        Ok(self.run.save() + "\n" + &serde_json::to_string(&self.memory)?)
     }
 
     pub fn root(&self) -> &Path {
