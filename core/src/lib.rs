@@ -52,6 +52,7 @@
 #![forbid(unsafe_code)]
 
 mod arrivals;
+mod bits;
 mod config;
 mod context;
 mod controller;

@@ -1,6 +1,6 @@
 //! Splits text into hashed lines, once, for every lever that compares texts.
 
-use crate::hash;
+use crate::{bits, hash};
 
 /// One line, without its line feed.
 #[derive(Clone, Copy, Debug)]
@@ -36,16 +36,20 @@ impl<'a> Line<'a> {
     }
 }
 
-pub(crate) fn split(text: &str) -> Vec<Line<'_>> {
-    let mut lines = Vec::with_capacity(text.len() / 32 + 1);
+/// The lines of `text`. A carriage return stays with its line.
+pub(crate) fn split(text: &str) -> Vec<&str> {
+    let mut lines = Vec::with_capacity(text.len() / 24 + 1);
     let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-        lines.push(Line::new(&text[start..end]));
-        start = end + 1;
+    for base in (0..text.len()).step_by(bits::WINDOW) {
+        let mut feeds = bits::mask(&text.as_bytes()[base..], |bytes| bits::equal(bytes, b'\n'));
+        while feeds != 0 {
+            let end = base + feeds.trailing_zeros() as usize;
+            lines.push(&text[start..end]);
+            start = end + 1;
+            feeds &= feeds - 1;
+        }
     }
-    if start < text.len() {
-        lines.push(Line::new(&text[start..]));
-    }
+    lines.extend((start < text.len()).then(|| &text[start..]));
     lines
 }
 

@@ -145,10 +145,10 @@ impl Context {
     }
 
     /// Applies the marks that the evidence allows, and says which those were. `id` is the original's.
-    fn shape(
+    fn shape<'a>(
         &self,
-        draft: &Draft,
-        seen: &Observation,
+        draft: &'a Draft<'a>,
+        seen: &'a Observation<'a>,
         id: &str,
         meter: &Meter,
     ) -> Option<(Sent, ByPart<bool>)> {

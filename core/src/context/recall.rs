@@ -59,8 +59,8 @@ impl Recall {
     /// What to tell the agent, so that it can get the original with this id.
     pub fn instruction(&self, id: &str) -> String {
         match self {
-            Self::Tool => format!("{TOOL} id={id}"),
-            Self::Command(command) => format!("run `{command} {id}`"),
+            Self::Tool => [TOOL, " id=", id].concat(),
+            Self::Command(command) => ["run `", command, " ", id, "`"].concat(),
         }
     }
 

@@ -3,32 +3,19 @@
 
 use serde_json::Value;
 
+use crate::bits::{self, WINDOW, equal, within};
+
 const MIN_LENGTH: usize = 8;
-/// Text is scanned this many bytes at a time, as one bit each.
-const WINDOW: usize = 64;
 
-/// Free of branches, so that the compiler can test many bytes at once.
-#[expect(clippy::needless_bitwise_bool, reason = "`||` is a branch")]
-fn in_word(byte: u8) -> bool {
-    let letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-    let digit_or_mark = byte.wrapping_sub(b'-') < 13; // `-`, `.`, `/` and the digits are adjacent.
-    letter | digit_or_mark | (byte == b'_')
-}
-
-/// One bit for each of the first bytes that can be part of a word, lowest first.
+/// One bit for each of the first bytes that can be part of a word.
 fn word_bits(bytes: &[u8]) -> u64 {
-    let mut window = [0; WINDOW];
-    match bytes.first_chunk() {
-        Some(whole) => window = *whole,
-        None => window[..bytes.len()].copy_from_slice(bytes),
-    }
-    for byte in &mut window {
-        *byte = in_word(*byte).into();
-    }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather =
-        |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    window.as_chunks().0.iter().rev().fold(0, |bits, flags| bits << 8 | gather(flags))
+    bits::mask(bytes, |bytes| {
+        // `-`, `.`, `/` and the digits are adjacent.
+        within(bytes, b'-', b'9')
+            | within(bytes, b'A', b'Z')
+            | within(bytes, b'a', b'z')
+            | equal(bytes, b'_')
+    })
 }
 
 /// The matches of `[A-Za-z_][\w./-]{7,}`, with `\w` as in ASCII.
@@ -45,14 +32,15 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
                 continue;
             }
             let first = long_runs.trailing_zeros();
-            let past = first + (bits >> first).trailing_ones();
-            let (mut start, mut end) = (base + first as usize, base + past as usize);
-            if past < u64::BITS {
-                bits &= u64::MAX << past;
-            } else {
-                end += bytes[end..].iter().take_while(|&&byte| in_word(byte)).count();
-                (base, bits) = (end, word_bits(&bytes[end..]));
+            let mut past = first + (bits >> first).trailing_ones();
+            let mut start = base + first as usize;
+            while past == u64::BITS {
+                base += WINDOW;
+                bits = word_bits(&bytes[base..]);
+                past = bits.trailing_ones();
             }
+            bits &= u64::MAX << past;
+            let end = base + past as usize;
             start += bytes[start..end].iter().take_while(|&&byte| byte <= b'9').count();
             if end - start >= MIN_LENGTH {
                 return Some(&text[start..end]);

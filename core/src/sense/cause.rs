@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::marks::{Mark, undecorated};
 use super::noise::gist;
-use super::text::{is_word, leading, starts_with_any};
+use super::text::{is_word, leading, split_first, starts_with_any};
 use super::wording::counted;
 use crate::hash;
 
@@ -27,7 +27,7 @@ pub(super) struct Cause {
 
 /// A program's output with each line's mark.
 pub(super) struct Report<'t> {
-    pub lines: &'t [Cow<'t, str>],
+    pub lines: &'t [&'t str],
     pub marks: Vec<Mark<'t>>,
 }
 
@@ -39,6 +39,10 @@ struct Facts {
 }
 
 impl Facts {
+    fn with_room(causes: usize) -> Self {
+        Self { lines: Vec::with_capacity(2 * causes), hashes: Vec::with_capacity(causes + 1) }
+    }
+
     /// The order of the facts does not count, and neither does saying one twice. Where a summary
     /// counts more failures than are shown, as after `tail`, that number is a fact too.
     fn into_cause(mut self, text: String, marks: &[Mark]) -> Cause {
@@ -118,7 +122,7 @@ impl<'t> Report<'t> {
         }
         let raised = chosen.iter().rfind(|&&at| matches!(self.marks[at], Mark::Exception(_)));
         let shown = *raised.or(chosen.first())?;
-        let (mut facts, mut text) = (Facts::default(), self.text(shown).to_owned());
+        let (mut facts, mut text) = (Facts::with_room(chosen.len()), self.text(shown).to_owned());
         for at in chosen {
             let known = facts.lines.len();
             facts.hashes.push(gist(0, &self.message(at, &mut facts.lines)));
@@ -179,7 +183,7 @@ impl<'t> Report<'t> {
             };
             if is_detail {
                 let separator = if message.is_empty() { "" } else { " " };
-                message.to_mut().extend([separator, self.detail(below)]);
+                message = [&message, separator, self.detail(below)].concat().into();
                 used.push(below);
             }
         }
@@ -187,7 +191,7 @@ impl<'t> Report<'t> {
     }
 
     fn text(&self, at: usize) -> &'t str {
-        undecorated(&self.lines[at])
+        undecorated(self.lines[at])
     }
 
     fn detail(&self, at: usize) -> &'t str {
@@ -209,7 +213,7 @@ fn rank(mark: Mark) -> u8 {
 
 /// The words after the carets in `|     ^^^ expected i32`. Short formats put them in the message.
 fn caret_label(text: &str) -> &str {
-    let underlined = text.strip_prefix('|').and_then(|rest| rest.split_once("^ "));
+    let underlined = text.strip_prefix('|').and_then(|rest| split_first(rest, "^ "));
     underlined.map_or("", |(_, label)| label.trim_start_matches(['-', '~', ' ']))
 }
 
@@ -217,7 +221,7 @@ fn caret_label(text: &str) -> &str {
 fn without_class(message: &str) -> &str {
     let (class, rest) = message.split_at(leading(message, |byte| is_word(byte) || byte == b'.'));
     let is_class = class.ends_with("Error") || class.ends_with("Exception");
-    match rest.split_once(": ") {
+    match split_first(rest, ": ") {
         Some((code, rest)) if is_class && (code.is_empty() || code.ends_with(']')) => rest,
         _ => message,
     }

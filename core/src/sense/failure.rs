@@ -7,16 +7,22 @@ use super::activity::only_shows;
 use super::cause::{Cause, Report};
 use super::command::is_shell;
 use super::marks::{MAX_LINE, Mark, mark_all};
-use super::noise::{gist, plain};
+use super::noise::{gist, has_codes, plain};
 use super::observation::{Activity, Command, Link};
-use super::text::{base_name, leading, starts_with_any};
-use crate::lines::{Line, clip};
+use super::text::{base_name, head_length, leading, starts_with_any};
+use crate::lines::clip;
 
 /// The code of a program whose reader, such as `head`, had seen enough.
 const BROKEN_PIPE: i64 = 141;
 
-/// Why the commands failed, if they did. The cause's indices count in `body`.
-pub(super) fn of_commands(commands: &[Command], body: &[Line], code: Option<i64>) -> Option<Cause> {
+/// Why the commands failed, if they did. `body` is the lines of `text` that they printed, and the
+/// cause's indices count in it.
+pub(super) fn of_commands(
+    commands: &[Command],
+    text: &str,
+    body: &[&str],
+    code: Option<i64>,
+) -> Option<Cause> {
     let first_program = commands.iter().position(|it| it.activity.is_some_and(runs_a_program));
     // Without a program the output is stored text, in which an error means nothing.
     let is_text = first_program.is_none() && !commands.is_empty();
@@ -31,7 +37,12 @@ pub(super) fn of_commands(commands: &[Command], body: &[Line], code: Option<i64>
     if is_text && !is_certain && !is_among_text {
         return None;
     }
-    let lines: Vec<_> = body.iter().map(|line| shown(line.text)).collect();
+    let redrawn: Vec<_> =
+        if has_codes(text) { body.iter().map(|line| plain(line)).collect() } else { Vec::new() };
+    let lines: Vec<_> = match redrawn[..] {
+        [] => body.iter().map(|line| start(line)).collect(),
+        _ => redrawn.iter().map(|line| start(line)).collect(),
+    };
     let mut marks = if is_among_text { vec![Mark::Blank; lines.len()] } else { mark_all(&lines) };
 
     for (mark, line) in marks.iter_mut().zip(&lines) {
@@ -77,14 +88,15 @@ fn runs_a_program(activity: Activity) -> bool {
 
 /// The start of a line as a terminal would show it.
 pub(super) fn shown(line: &str) -> Cow<'_, str> {
-    // One harness closes its wrapper on the last line when that has no line feed.
-    match plain(line.strip_suffix("</output>").unwrap_or(line)) {
-        Cow::Borrowed(text) => Cow::Borrowed(clip(text, MAX_LINE)),
-        Cow::Owned(mut text) => {
-            text.truncate(text.floor_char_boundary(MAX_LINE));
-            Cow::Owned(text)
-        }
+    match plain(line) {
+        Cow::Borrowed(text) => start(text).into(),
+        Cow::Owned(text) => start(&text).to_owned().into(),
     }
+}
+
+fn start(line: &str) -> &str {
+    // One harness closes its wrapper on the last line when that has no line feed.
+    clip(line.strip_suffix("</output>").unwrap_or(line), MAX_LINE)
 }
 
 /// Whether the output alone shows that the work failed.
@@ -97,7 +109,7 @@ fn shows_failure(report: &Report, commands: &[Command]) -> bool {
         marks.iter().rposition(|&mark| mark == Mark::Success).map_or(0, |at| at + 1);
     let recent = || marks.iter().zip(report.lines).skip(since_success);
     let is_strict = commands.iter().any(|command| command.activity == Some(Activity::Check));
-    let is_stated = |(mark, line): (&Mark, &Cow<str>)| match mark {
+    let is_stated = |(mark, line): (&Mark, &&str)| match mark {
         Mark::Symptom(_) => is_from_shell(line) || is_signed(line),
         Mark::Error(_) | Mark::Summary(_) => true,
         Mark::Exception(_) => is_strict,
@@ -131,15 +143,15 @@ fn is_trace(line: &str, commands: &[Command]) -> bool {
 }
 
 /// A viewer's own errors stand at an end of its output. What is between is the files' text.
-fn starts_or_ends_with_complaint(commands: &[Command], body: &[Line]) -> bool {
-    let mut lines = body.iter().filter(|line| !line.text.trim_ascii().is_empty());
+fn starts_or_ends_with_complaint(commands: &[Command], body: &[&str]) -> bool {
+    let mut lines = body.iter().filter(|line| !line.trim_ascii().is_empty());
     let ends = [lines.next(), lines.next_back()];
-    ends.into_iter().flatten().any(|line| complaint(commands, &shown(line.text)).is_some())
+    ends.into_iter().flatten().any(|line| complaint(commands, &shown(line)).is_some())
 }
 
 /// The line, if the shell or one of the programs speaks in it under its own name.
 fn complaint<'t>(commands: &[Command], line: &'t str) -> Option<&'t str> {
-    let speaker = line.bytes().position(|byte| byte == b':' || byte == b' ')?;
+    let speaker = head_length(line);
     let message = line[speaker..].strip_prefix(':')?.trim_ascii_start();
     if is_from_shell(line) {
         let numbered = message.trim_start_matches("line ").trim_start_matches(char::is_numeric);
@@ -160,7 +172,7 @@ fn complaint<'t>(commands: &[Command], line: &'t str) -> Option<&'t str> {
 }
 
 fn is_from_shell(line: &str) -> bool {
-    let name = base_name(&line[..leading(line, |byte| byte != b':' && byte != b' ')]);
+    let name = base_name(&line[..head_length(line)]);
     (is_shell(name) || name == "(eval)") && line.contains(": ")
 }
 

@@ -1,9 +1,7 @@
 //! Says what each line of a program's output is: an error, a failing test, a verdict, an aside.
 
-use std::borrow::Cow;
-
 use super::noise::plain;
-use super::text::{is_word, leading, starts_with_any, strip_any};
+use super::text::{is_word, leading, split_first, starts_with_any, strip_any};
 use super::vocabulary::{WORDS, Word};
 use super::{test_lines, wording};
 use crate::lines::clip;
@@ -49,7 +47,7 @@ pub(crate) fn is_alarming(line: &str) -> bool {
 }
 
 /// Marks every line, with what its neighbours tell about it.
-pub(super) fn mark_all<'t>(lines: &'t [Cow<'_, str>]) -> Vec<Mark<'t>> {
+pub(super) fn mark_all<'t>(lines: &[&'t str]) -> Vec<Mark<'t>> {
     let mut marks: Vec<Mark> = Vec::with_capacity(lines.len());
     // The indentation of the open Python traceback's frames.
     let mut frames = None;
@@ -121,7 +119,7 @@ pub(super) fn undecorated(line: &str) -> &str {
     let line = line.trim_ascii();
     let rest = match line.as_bytes() {
         [b'#', b' ', ..] => &line[2..],
-        [b'[', ..] => match line.split_once("] ") {
+        [b'[', ..] => match split_first(line, "] ") {
             Some((tag, rest)) if WORDS.find_all(tag).all(|hit| hit.meaning == Word::Pass) => rest,
             _ => line,
         },
@@ -134,7 +132,7 @@ pub(super) fn undecorated(line: &str) -> &str {
 fn mark(text: &str) -> Mark<'_> {
     if is_aside(text) {
         // ShellCheck puts the whole finding after the carets.
-        let finding = text.strip_prefix("^-").and_then(|rest| rest.split_once("): "));
+        let finding = text.strip_prefix("^-").and_then(|rest| split_first(rest, "): "));
         return finding.map_or(Mark::Aside, |(_, message)| Mark::Error(message));
     }
     if let Some(message) = text.strip_prefix("E  ").map(str::trim_ascii_start) {
@@ -147,7 +145,7 @@ fn mark(text: &str) -> Mark<'_> {
 /// Ruby puts the class last: `a.rb:2:in 'load': no such cart (KeyError)`.
 fn ruby_exception(text: &str) -> Option<&str> {
     let raised = text.strip_suffix(')').filter(|text| text.contains(":in "))?;
-    raised.split_once("': ").map(|(_, message)| message)
+    split_first(raised, "': ").map(|(_, message)| message)
 }
 
 /// Stack frames, quoted source, echoed commands and lines of a diff.

@@ -32,7 +32,7 @@ mod workspace;
 mod wrapper;
 
 pub(crate) use marks::is_alarming;
-pub(crate) use noise::{plain, steady_hash};
+pub(crate) use noise::{has_codes, plain, steady_hash};
 pub use observation::{Activity, Failure, SignatureRule};
 pub(crate) use observation::{Command, Edit, Observation, Obstacle};
 pub(crate) use reader::Sense;

@@ -3,22 +3,30 @@
 use std::borrow::Cow;
 
 use super::text::{
-    QUOTES, WordBytes, base_name, first_word, has_extension, is_any, is_word, last_word, leading,
+    Bytes, QUOTES, WORD, base_name, first_word, has_extension, is_any, last_word, leading,
     starts_with_any, trailing,
 };
-use crate::hash;
+use crate::{bits, hash};
+
+/// Whether a terminal would show `text` differently.
+pub(crate) fn has_codes(text: &str) -> bool {
+    first_code(text).is_some()
+}
+
+fn first_code(text: &str) -> Option<usize> {
+    memchr::memchr2(0x1b, b'\r', text.as_bytes())
+}
 
 /// The line as a terminal would show it: without escape codes and what was overwritten.
 pub(crate) fn plain(line: &str) -> Cow<'_, str> {
-    let control = |text: &str| memchr::memchr2(0x1b, b'\r', text.as_bytes());
     let mut rest = line.trim_end_matches('\r');
-    if control(rest).is_none() {
+    if !has_codes(rest) {
         return Cow::Borrowed(rest);
     }
     let mut shown = String::with_capacity(rest.len());
     let mut returned = false;
     while !rest.is_empty() {
-        let (text, tail) = rest.split_at(control(rest).unwrap_or(rest.len()));
+        let (text, tail) = rest.split_at(first_code(rest).unwrap_or(rest.len()));
         if !text.is_empty() && std::mem::take(&mut returned) {
             shown.clear();
         }
@@ -56,27 +64,20 @@ pub(crate) fn steady_hash(line: &str) -> u32 {
 /// Extends `hash` with what a message says, however it is spaced, quoted and located. Numbers of
 /// four digits or more go too: in an error they are more often process ids than values.
 pub(super) fn gist(hash: u64, message: &str) -> u64 {
-    let mut kept = Vec::with_capacity(message.len());
+    const LAYOUT: Bytes = Bytes::of(b":.,()[]\"'` \t\\*");
     let message = without_folders(message);
     // Compilers curl their quotes or not, depending on the locale.
     let message = if message.is_ascii() { message } else { message.replace(QUOTES, "'").into() };
+    let mut kept = Vec::<u8>::with_capacity(message.len());
     steady_parts(&message, 3, |part| {
         let part = part.as_bytes();
         let is_quote = |at: usize| matches!(part.get(at), Some(b'"' | b'\'' | b'`'));
-        for (at, &byte) in part.iter().enumerate() {
-            let counts = is_word(byte)
-                || match byte {
-                    b' ' | b'\t' | b'\\' | b'*' => false,
-                    // Layout, unless it is what the message is about, as in: expected ')'.
-                    b':' | b'.' | b',' | b'(' | b')' | b'[' | b']' => {
-                        is_quote(at.wrapping_sub(1)) && is_quote(at + 1)
-                    }
-                    _ => !is_quote(at),
-                };
-            if counts {
-                kept.push(byte);
-            }
-        }
+        // Punctuation counts where it is what the message is about, as in: expected ')'.
+        let is_subject = |at: usize| {
+            is_quote(at + 1) && is_quote(at.wrapping_sub(1)) && b":.,()[]".contains(&part[at])
+        };
+        let counts = |&(at, &byte): &(usize, &u8)| !LAYOUT.has(byte) || is_subject(at);
+        kept.extend(part.iter().enumerate().filter(counts).map(|(_, byte)| byte));
     });
     hash::chain(hash, kept)
 }
@@ -85,7 +86,7 @@ pub(super) fn gist(hash: u64, message: &str) -> u64 {
 fn without_folders(text: &str) -> Cow<'_, str> {
     const PLACES: &[&str] =
         &["/tmp/", "/var/", "/private/", "/home/", "/Users/", "/root/", "/srv/", "/mnt/", "/work"];
-    let in_path = |byte| const { &WordBytes::with(b"/.-+@~") }.has(byte);
+    let in_path = |byte| const { &WORD.with(b"/.-+@~") }.has(byte);
     let mut short = String::new();
     let mut rest = text;
     while let Some(slash) = memchr::memchr(b'/', rest.as_bytes()) {
@@ -110,7 +111,8 @@ fn without_folders(text: &str) -> Cow<'_, str> {
 /// Hands over the stretches of `text` between its noise. A number may have `digits` digits.
 fn steady_parts(text: &str, digits: usize, mut keep: impl FnMut(&str)) {
     let (mut kept, mut at) = (0, 0);
-    while let Some(offset) = text.as_bytes()[at..].iter().position(u8::is_ascii_digit) {
+    let is_digit = |bytes| bits::within(bytes, b'0', b'9');
+    while let Some(offset) = bits::position(&text.as_bytes()[at..], is_digit) {
         let start = at + trailing(&text[at..at + offset], |byte| byte.is_ascii_alphanumeric());
         let (length, is_noise) = token(&text[..start], &text[start..], digits);
         at = start + length;

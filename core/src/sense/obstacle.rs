@@ -6,7 +6,7 @@ use super::observation::{Activity, Command, Obstacle};
 use super::phrases::Phrases;
 use super::redact::redact;
 use super::text::{QUOTES, base_name, is_word, leading, starts_with_any};
-use crate::lines::{Line, clip};
+use crate::lines::clip;
 
 const MAX_NAME: usize = 100;
 
@@ -93,8 +93,8 @@ static SIGNS: Phrases<Sign> = Phrases::new(&[
 ]);
 
 /// The obstacle that a failure's cause tells of, in its readable line or in its last few.
-pub(super) fn behind(cause: &Cause, body: &[Line], commands: &[Command]) -> Option<Obstacle> {
-    let lines = cause.lines.iter().rev().take(4).map(|&at| shown(body[at].text));
+pub(super) fn behind(cause: &Cause, body: &[&str], commands: &[Command]) -> Option<Obstacle> {
+    let lines = cause.lines.iter().rev().take(4).map(|&at| shown(body[at]));
     let mut others = lines.filter(|line| !cause.text.ends_with(line.trim_ascii()));
     in_line(&cause.text, commands).or_else(|| others.find_map(|line| in_line(&line, commands)))
 }

@@ -5,7 +5,6 @@ use super::failure::shown;
 use super::phrases::Phrases;
 use super::text::leading;
 use crate::hash;
-use crate::lines::Line;
 
 /// The paper does not say which lines are error lines. This list is ours.
 static ERROR_WORDS: Phrases<()> = Phrases::new(&[
@@ -22,10 +21,10 @@ static ERROR_WORDS: Phrases<()> = Phrases::new(&[
 ]);
 
 /// The last line stands in where no line has an error word.
-pub(super) fn first_error_line(body: &[Line]) -> Cause {
-    let at = (body.iter().position(|line| ERROR_WORDS.find_all(line.text).next().is_some()))
-        .or_else(|| body.iter().rposition(|line| !line.text.trim_ascii().is_empty()));
-    let text = at.map(|at| shown(body[at].text).trim().to_owned()).unwrap_or_default();
+pub(super) fn first_error_line(body: &[&str]) -> Cause {
+    let at = (body.iter().position(|line| ERROR_WORDS.find_all(line).next().is_some()))
+        .or_else(|| body.iter().rposition(|line| !line.trim_ascii().is_empty()));
+    let text = at.map(|at| shown(body[at]).trim().to_owned()).unwrap_or_default();
     let mut kept = String::new();
     for word in text.split_whitespace().filter(|word| !word.contains('/')) {
         let mut parts = word.split("0x");

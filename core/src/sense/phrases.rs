@@ -48,20 +48,28 @@ impl<T: Copy> Phrases<T> {
         })
     }
 
-    fn find(&self, text: &[u8], from: usize) -> Option<Hit<T>> {
-        for (offset, key) in text[from..].array_windows::<KEY>().enumerate() {
-            let mut number = usize::from(self.first[bucket(*key)]);
+    fn find(&self, text: &[u8], mut start: usize) -> Option<Hit<T>> {
+        loop {
+            let numbers = text[start..].array_windows().map(|&key| self.first[bucket(key)]);
+            let (offset, mut number) = numbers.enumerate().find(|&(_, number)| number > 0)?;
+            start += offset;
             while number > 0 {
-                let (phrase, meaning) = self.entries[number - 1];
-                let (start, end) = (from + offset, from + offset + phrase.len());
-                if text.get(start..end).is_some_and(|t| t.eq_ignore_ascii_case(phrase.as_bytes())) {
+                let (phrase, meaning) = self.entries[usize::from(number) - 1];
+                let end = start + phrase.len();
+                if text.get(start..end).is_some_and(|text| is_phrase(text, phrase.as_bytes())) {
                     return Some(Hit { start, end, meaning });
                 }
-                number = usize::from(self.next[number]);
+                number = self.next[usize::from(number)];
             }
+            start += 1;
         }
-        None
     }
+}
+
+/// Most text that begins like a phrase ends otherwise, so the last byte is compared first.
+fn is_phrase(text: &[u8], phrase: &[u8]) -> bool {
+    let last = |bytes: &[u8]| bytes.last().map(|byte| byte | 0x20);
+    last(text) == last(phrase) && text.eq_ignore_ascii_case(phrase)
 }
 
 const fn bucket(key: [u8; KEY]) -> usize {

@@ -73,7 +73,7 @@ impl Sense {
         let body = output.body();
         let code = call.exit_code.or(output.exit_code).or(call.is_error.then_some(1));
         let denied = code.map_or(role != Role::Read && body.len() == 1, |code| code != 0)
-            && body.first().is_some_and(|line| wrapper::is_refusal(line.text));
+            && body.first().is_some_and(|line| wrapper::is_refusal(line));
         let cause = match role {
             _ if denied => None,
             Role::Shell if !(commands.is_empty() && call.is_error) => {
@@ -98,8 +98,7 @@ impl Sense {
         }
         let Touched { folder, reads, edits, .. } = touched;
         if role::keeps_folder(call.tool) && input.folder.is_none() {
-            let was_reset =
-                body.last().is_some_and(|it| it.text.starts_with("Shell cwd was reset"));
+            let was_reset = body.last().is_some_and(|it| it.starts_with("Shell cwd was reset"));
             self.workspace.folder = if was_reset { String::new() } else { folder };
         }
 
@@ -127,7 +126,7 @@ impl Sense {
             cause: cause.into_iter().map(|at| at + output.body.start).collect(),
             obstacle,
             denied,
-            lines: output.lines,
+            lines: output.lines.into_iter().map(Line::new).collect(),
             skipped: output.skipped,
             body: output.body,
         }
@@ -163,21 +162,21 @@ fn named(cause: &Cause) -> Failure {
 fn shell_cause(
     commands: &[Command],
     text: &str,
-    body: &[Line],
+    body: &[&str],
     code: Option<i64>,
 ) -> Option<Cause> {
     let Some((text, code)) = wrapper::unpack(text) else {
-        return failure::of_commands(commands, body, code);
+        return failure::of_commands(commands, text, body, code);
     };
-    let cause = failure::of_commands(commands, &lines::split(&text), Some(code))?;
+    let cause = failure::of_commands(commands, &text, &lines::split(&text), Some(code))?;
     Some(Cause { lines: Vec::new(), ..cause })
 }
 
 /// A tool other than the shell fails in its first line, about the file that it was given.
-fn tool_cause(input: &Input, body: &[Line], code: Option<i64>) -> Option<Cause> {
+fn tool_cause(input: &Input, body: &[&str], code: Option<i64>) -> Option<Cause> {
     const TAG: &str = "<tool_use_error>";
-    let at = body.iter().position(|line| !line.text.trim_ascii().is_empty());
-    let line = at.map(|at| shown(body[at].text)).unwrap_or_default();
+    let at = body.iter().position(|line| !line.trim_ascii().is_empty());
+    let line = at.map(|at| shown(body[at])).unwrap_or_default();
     let says_so = starts_with_any(&line, &[TAG, "apply_patch verification failed"])
         || body.len() <= 2 && starts_with_any(&line, &["Error: ", "ERROR: ", "Error executing"]);
     code.map_or(says_so, |code| code != 0).then(|| {
@@ -187,9 +186,8 @@ fn tool_cause(input: &Input, body: &[Line], code: Option<i64>) -> Option<Cause> 
     })
 }
 
-fn tool_files<'a>(touched: &mut Touched<'a, '_>, input: &Input<'a>, role: Role, body: &[Line]) {
-    let says =
-        |words: &[&str]| body.first().is_some_and(|it| words.iter().any(|w| it.text.contains(w)));
+fn tool_files<'a>(touched: &mut Touched<'a, '_>, input: &Input<'a>, role: Role, body: &[&str]) {
+    let says = |words: &[&str]| body.first().is_some_and(|it| words.iter().any(|w| it.contains(w)));
     match (role, input.path) {
         (Role::Read, Some(path)) => touched.file(path, Touch::Show, None),
         (Role::Search, Some(path)) => touched.file(path, Touch::Use, None),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::text::{WordBytes, is_any, is_word, leading, starts_with_any};
+use super::text::{WORD, is_any, is_word, leading, starts_with_any};
 
 const MASK: &str = "[redacted]";
 /// The shortest string that is taken for a secret by its looks alone.
@@ -21,7 +21,7 @@ const ANNOUNCERS: &[&str] = &["bearer", "password"];
 /// assert_eq!(economizer::redact("API_KEY=hunter2 ./deploy"), "API_KEY=[redacted] ./deploy");
 /// ```
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let in_word = |byte| const { &WordBytes::with(b"-.") }.has(byte);
+    let in_word = |byte| const { &WORD.with(b"-.") }.has(byte);
     let mut redacted = String::new();
     let (mut copied, mut at) = (0, 0);
     // Whether a program was named to which `-p` gives a password.

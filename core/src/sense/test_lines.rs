@@ -1,15 +1,17 @@
 //! The lines by which test runners announce a test's result or their verdict.
 
-use std::borrow::Cow;
-
 use super::marks::Mark;
-use super::text::{has_extension, is_number, leading, starts_with_any, strip_any};
+use super::text::{
+    has_extension, is_number, leading, split_first, split_last, starts_with_any, strip_any,
+};
+use crate::lines::clip;
 
 pub(super) fn mark(text: &str) -> Option<Mark<'_>> {
     if let Some(name) = failing(text) {
         return Some(test(text, name));
     }
-    let first = &text[..leading(text, |byte| !matches!(byte, b' ' | b'\t' | b':'))];
+    // No word below is as long as this, and a line often starts with a long path.
+    let first = &text[..leading(clip(text, 12), |byte| !matches!(byte, b' ' | b'\t' | b':'))];
     match first {
         // unittest's verdict, Go's and Cargo's.
         "OK" | "PASS" if text.len() == first.len() || text.starts_with("OK (") => {
@@ -30,7 +32,7 @@ pub(super) fn mark(text: &str) -> Option<Mark<'_>> {
 }
 
 /// Corrects the marks that depend on the rest of the report.
-pub(super) fn revise<'t>(marks: &mut [Mark<'t>], lines: &'t [Cow<'_, str>]) {
+pub(super) fn revise<'t>(marks: &mut [Mark<'t>], lines: &[&'t str]) {
     let mut is_named = false;
     for at in 0..marks.len() {
         let Mark::Test { name, .. } = marks[at] else { continue };
@@ -53,7 +55,7 @@ pub(super) fn revise<'t>(marks: &mut [Mark<'t>], lines: &'t [Cow<'_, str>]) {
 
 /// Mocha, `RSpec` and `PHPUnit` number their failures. Mocha may put the suites first, one to a
 /// line, and the test last, with a colon.
-fn numbered<'t>(lines: &'t [Cow<'_, str>], marks: &[Mark]) -> Option<&'t str> {
+fn numbered<'t>(lines: &[&'t str], marks: &[Mark]) -> Option<&'t str> {
     let text = lines.first()?.trim_ascii();
     let name = text[leading(text, |byte| byte.is_ascii_digit())..].strip_prefix(") ")?;
     if matches!(name, "Failure:" | "Error:") {
@@ -117,14 +119,14 @@ fn is_unittest_name(name: &str) -> bool {
 /// Reduces a name to what every style of report shows of it. What names a whole file, a count
 /// or a heading is no test.
 fn test<'t>(line: &'t str, name: &'t str) -> Mark<'t> {
-    let (name, message) = match name.split_once(" - ") {
+    let (name, message) = match split_first(name, " - ") {
         Some((name, message)) if name.contains(".py::") => (name, message),
         _ => (name, ""),
     };
-    let name = name.split_once(".py::").map_or(name, |(_, name)| name);
-    let name = name.rsplit_once(" › ").or(name.rsplit_once(" > ")).map_or(name, |(_, name)| name);
+    let name = split_first(name, ".py::").map_or(name, |(_, name)| name);
+    let name = split_last(name, " › ").or(split_last(name, " > ")).map_or(name, |(_, name)| name);
     let name = name.trim_end_matches(" - should panic").trim_end_matches(" ---");
-    let name = match name.rsplit_once(" (") {
+    let name = match split_last(name, " (") {
         Some((name, time)) if time.starts_with(char::is_numeric) && time.ends_with("s)") => name,
         _ => name,
     };

@@ -1,24 +1,26 @@
 //! Small questions about text that several readers ask.
 
+use crate::bits;
+
 pub(super) const QUOTES: [char; 7] = ['"', '\'', '`', '‘', '’', '“', '”'];
 
-/// Letters, digits, the underscore and some more bytes, each looked up in one step.
-pub(super) struct WordBytes([bool; 256]);
+pub(super) const WORD: Bytes =
+    Bytes::of(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz");
 
-impl WordBytes {
-    pub const fn with(more: &[u8]) -> Self {
-        let mut table = [false; 256];
-        let mut byte = 0_u8;
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
+/// A set of bytes, each looked up in one step.
+pub(super) struct Bytes([bool; 256]);
+
+impl Bytes {
+    pub const fn of(bytes: &[u8]) -> Self {
+        Self([false; 256]).with(bytes)
+    }
+
+    pub const fn with(mut self, mut more: &[u8]) -> Self {
+        while let [byte, rest @ ..] = more {
+            self.0[*byte as usize] = true;
+            more = rest;
         }
-        let mut rest = more;
-        while let [byte, tail @ ..] = rest {
-            table[*byte as usize] = true;
-            rest = tail;
-        }
-        Self(table)
+        self
     }
 
     pub fn has(&self, byte: u8) -> bool {
@@ -27,7 +29,7 @@ impl WordBytes {
 }
 
 pub(super) fn is_word(byte: u8) -> bool {
-    const { &WordBytes::with(b"") }.has(byte)
+    WORD.has(byte)
 }
 
 pub(super) fn is_number(text: &str) -> bool {
@@ -46,6 +48,12 @@ pub(super) fn trailing(text: &str, belongs: impl Fn(u8) -> bool) -> usize {
 
 pub(super) fn first_word(text: &str) -> &str {
     &text[..leading(text, is_word)]
+}
+
+/// The length of `text` up to its first colon or space: of a place, or of a speaker's name.
+pub(super) fn head_length(text: &str) -> usize {
+    let ends = |bytes| bits::equal(bytes, b':') | bits::equal(bytes, b' ');
+    bits::position(text.as_bytes(), ends).unwrap_or(text.len())
 }
 
 pub(super) fn last_word(text: &str) -> &str {
@@ -75,4 +83,18 @@ pub(super) fn strip_any<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str>
 #[inline]
 pub(super) fn is_any(word: &str, words: &[&str]) -> bool {
     words.iter().any(|other| word.eq_ignore_ascii_case(other))
+}
+
+/// As `split_once`, which spends longer on preparing its search than a line takes to scan.
+#[inline]
+pub(super) fn split_first<'t>(text: &'t str, mark: &str) -> Option<(&'t str, &'t str)> {
+    let at = text.as_bytes().windows(mark.len()).position(|bytes| bytes == mark.as_bytes())?;
+    Some((&text[..at], &text[at + mark.len()..]))
+}
+
+/// As `rsplit_once`, for the same reason.
+#[inline]
+pub(super) fn split_last<'t>(text: &'t str, mark: &str) -> Option<(&'t str, &'t str)> {
+    let at = text.as_bytes().windows(mark.len()).rposition(|bytes| bytes == mark.as_bytes())?;
+    Some((&text[..at], &text[at + mark.len()..]))
 }

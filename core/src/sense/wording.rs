@@ -2,8 +2,8 @@
 
 use super::marks::Mark;
 use super::text::{
-    first_word, is_any, is_number, is_word, last_word, leading, starts_with_any, strip_any,
-    trailing,
+    first_word, head_length, is_any, is_number, is_word, last_word, leading, starts_with_any,
+    strip_any, trailing,
 };
 use super::vocabulary::{WORDS, Word};
 
@@ -152,7 +152,7 @@ fn count(before: &str, word: &str, after: &str) -> Option<u32> {
 
 /// Splits `src/a.c:3:7: message` into how many numbers place it, and the message.
 fn located(text: &str) -> (usize, &str) {
-    let path = leading(text, |byte| !matches!(byte, b':' | b' '));
+    let path = head_length(text);
     let (mut numbers, mut rest) = (0, &text[path..]);
     while let Some(tail) = rest.strip_prefix(':')
         && let digits @ 1.. = leading(tail, |byte| byte.is_ascii_digit())

@@ -6,14 +6,14 @@ use serde::Deserialize;
 
 use super::phrases::Phrases;
 use super::text::{leading, starts_with_any, strip_any};
-use crate::lines::{self, Line};
+use crate::lines;
 
 /// How many bytes are read at each end of an oversized output.
 const END: usize = 512 * 1024;
 
 /// A tool's result, split into lines.
 pub(super) struct Output<'a> {
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<&'a str>,
     pub skipped: Option<(usize, usize)>,
     pub body: Range<usize>,
     /// The exit code that the wrapper gave.
@@ -33,13 +33,13 @@ impl<'a> Output<'a> {
         output
     }
 
-    pub fn body(&self) -> &[Line<'a>] {
+    pub fn body(&self) -> &[&'a str] {
         &self.lines[self.body.clone()]
     }
 
     fn drop_header(&mut self) {
-        let Some(first) = self.body().first().map(|line| line.text) else { return };
-        let head = || self.body().iter().take(12).map(|line| line.text.trim_ascii_end());
+        let Some(first) = self.body().first() else { return };
+        let head = || self.body().iter().take(12).map(|line| line.trim_ascii_end());
         let opening = if starts_with_any(first, &["<returncode>", "<exception>"]) {
             head().position(|line| line == "<output>" || line.ends_with("<output_head>"))
         } else if starts_with_any(first, &["Chunk ID:", "Wall time:", "Exit code:"]) {
@@ -54,7 +54,7 @@ impl<'a> Output<'a> {
 
     fn drop_footer(&mut self) {
         let Some(last) = self.last_line() else { return };
-        let text = self.lines[last].text.trim_ascii_end();
+        let text = self.lines[last].trim_ascii_end();
         if self.body.start > 0 {
             if matches!(text, "</output>" | "</output_tail>") {
                 self.body.end = last;
@@ -66,10 +66,10 @@ impl<'a> Output<'a> {
 
     fn drop_reminders(&mut self) {
         while let Some(last) = self.last_line()
-            && self.lines[last].gutter == 0
-            && self.lines[last].text.trim_ascii_end().ends_with("</system-reminder>")
+            && lines::gutter(self.lines[last].as_bytes()) == 0
+            && self.lines[last].trim_ascii_end().ends_with("</system-reminder>")
             && let Some(first) =
-                self.body().iter().rposition(|line| line.text.starts_with("<system-reminder>"))
+                self.body().iter().rposition(|line| line.starts_with("<system-reminder>"))
         {
             self.body.end = first;
             self.body.end = self.last_line().map_or(0, |last| last + 1);
@@ -77,11 +77,11 @@ impl<'a> Output<'a> {
     }
 
     fn last_line(&self) -> Option<usize> {
-        self.body.clone().rfind(|&index| !self.lines[index].text.trim_ascii().is_empty())
+        self.body.clone().rfind(|&index| !self.lines[index].trim_ascii().is_empty())
     }
 }
 
-fn both_ends(text: &str) -> (Vec<Line<'_>>, Option<(usize, usize)>) {
+fn both_ends(text: &str) -> (Vec<&str>, Option<(usize, usize)>) {
     if text.len() <= 2 * END {
         return (lines::split(text), None);
     }

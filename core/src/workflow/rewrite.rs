@@ -105,7 +105,7 @@ impl RewriteWatch {
     }
 
     fn write(&mut self, edit: &Edit) -> Option<Overwrite> {
-        let lines = lines::split(edit.content?);
+        let lines: Vec<_> = lines::split(edit.content?).into_iter().map(Line::new).collect();
         let path = hash::key(&edit.path);
         let old = self.take(path);
         self.keep(path, Vec::new(), &lines);

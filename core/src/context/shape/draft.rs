@@ -8,7 +8,7 @@ use crate::Activity;
 use crate::context::part::Part;
 use crate::context::visible::Source;
 use crate::lines::Line;
-use crate::sense::{Observation, plain};
+use crate::sense::{Observation, has_codes, plain};
 
 /// A result that the harness packed as JSON has a few lines, with its cause somewhere inside one.
 const MAX_PACKED_LINES: usize = 8;
@@ -80,7 +80,7 @@ pub(in crate::context) struct Reference {
 pub(in crate::context) struct Draft<'a> {
     pub rows: Vec<Row<'a>>,
     /// The lines as they compare with other outputs: a search's matches without their file's name.
-    pub lines: Vec<Line<'a>>,
+    pub lines: Cow<'a, [Line<'a>]>,
     pub references: Vec<Reference>,
     pub(super) noisy_lines: usize,
     pub(super) padded_lines: usize,
@@ -89,18 +89,16 @@ pub(in crate::context) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(seen: &Observation<'a>) -> Self {
+    pub fn new(seen: &'a Observation<'a>) -> Self {
         // In a file, an escape or a carriage return is content that an edit has to match.
         let shows_files =
             matches!(seen.activity, Activity::Read | Activity::Edit | Activity::Search);
-        let may_be_noisy =
-            !shows_files && memchr::memchr2(0x1b, b'\r', seen.call.output.as_bytes()).is_some();
+        let may_be_noisy = !shows_files && has_codes(seen.call.output);
         let (mut noisy_lines, mut padded_lines) = (0, 0);
         let rows = seen.lines.iter().enumerate().map(|(index, line)| {
             let in_body = seen.body.contains(&index);
             let mut text = Cow::Borrowed(line.text);
-            if in_body && may_be_noisy && line.text.trim_end_matches('\r').contains(['\x1b', '\r'])
-            {
+            if in_body && may_be_noisy && has_codes(line.text.trim_end_matches('\r')) {
                 text = plain(line.text);
                 noisy_lines += 1;
             } else if in_body && shows_files && line.gutter > 0 && is_listing(seen, index) {
@@ -134,7 +132,7 @@ impl<'a> Draft<'a> {
             };
             seen.lines.iter().zip(&rows).map(numbered).collect()
         } else {
-            seen.lines.clone()
+            Cow::Borrowed(&seen.lines[..])
         };
         Self {
             rows,

@@ -33,9 +33,9 @@ struct Page<'a> {
 }
 
 /// The text to send when each part is cut or not. `way_back` tells how to recall the original.
-pub(in crate::context) fn render(
-    draft: &Draft,
-    seen: &Observation,
+pub(in crate::context) fn render<'a>(
+    draft: &'a Draft<'a>,
+    seen: &'a Observation<'a>,
     cut: ByPart<bool>,
     way_back: Option<&str>,
 ) -> (String, Vec<Cut>) {
