@@ -45,3 +45,20 @@ pub(crate) fn position(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<us
     // The last lane overlaps those before it, which have no such byte.
     lanes.find_map(|(at, &lane)| first(at * 16, lane)).or_else(|| first(bytes.len() - 16, last))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{position, within};
+
+    #[test]
+    fn the_first_match_is_found_wherever_it_stands() {
+        for length in 0..50 {
+            for first in 0..=length {
+                let bytes: Vec<u8> =
+                    (0..length).map(|at| if at < first { b':' } else { b'9' }).collect();
+                let found = position(&bytes, |bytes| within(bytes, b'0', b'9'));
+                assert_eq!(found, (first < length).then_some(first));
+            }
+        }
+    }
+}

@@ -70,3 +70,19 @@ pub(crate) fn gutter(line: &[u8]) -> usize {
 pub(crate) fn clip(text: &str, limit: usize) -> &str {
     &text[..text.floor_char_boundary(limit)]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::split;
+
+    #[test]
+    fn lines_of_every_length_are_split_as_the_standard_library_does() {
+        for length in 0..140 {
+            for end in ["", "\n", "\n\né"] {
+                let text = format!("{}\n{}{end}", "a".repeat(length), "é".repeat(length));
+                assert_eq!(split(&text), text.split_terminator('\n').collect::<Vec<_>>());
+            }
+        }
+        assert!(split("").is_empty());
+    }
+}

@@ -247,7 +247,7 @@ proptest! {
     #![proptest_config(seeded(512))]
 
     #[test]
-    fn words_are_the_matches_of_their_pattern(text in "([a-cZ_0-2./-]{0,12}[ →:@`{]?){0,30}") {
+    fn words_are_the_matches_of_their_pattern(text in "(([azAZ_09./-]{0,12}|[a_0]{50,140})[ →,:@\\[`{]?){0,20}") {
         static PATTERN: std::sync::LazyLock<regex::Regex> =
             std::sync::LazyLock::new(|| regex::Regex::new(r"(?-u)[A-Za-z_][\w./-]{7,}").unwrap());
         let expected: Vec<_> = PATTERN.find_iter(&text).map(|found| found.as_str()).collect();
