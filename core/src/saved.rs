@@ -46,3 +46,8 @@ pub(crate) fn load<T: DeserializeOwned>(kind: &str, saved: &str) -> Result<T> {
         _ => damaged(problem),
     })
 }
+
+/// For `skip_serializing_if`, on the fields of records that are saved by the hundred.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -11,6 +11,7 @@ use super::experience::Tally;
 use super::part::{ByPart, Part};
 use super::warmth::{ByWarmth, Warmth};
 use crate::cost::{Lever, Meter, words};
+use crate::saved::is_default;
 use crate::{Activity, hash};
 
 /// Past these the oldest outputs, and new words, are no longer tracked.
@@ -49,9 +50,10 @@ impl Source {
 }
 
 /// How the tally prices an output, whether or not elision acts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fate {
+    #[default]
     Present,
     Elided(Warmth),
     /// Its elision was paid for with a re-fetch.
@@ -71,16 +73,23 @@ pub(super) struct Output {
     /// The tokens sent.
     pub tokens: f64,
     /// The tokens that each [`Part`] takes off, until that part is needed.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub cuttable: ByPart<f64>,
     /// Whether each part was really left out.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub cut: ByPart<bool>,
     /// Most of its lines were sent without their numbers.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub thinned: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub fate: Fate,
     /// It was really replaced with a stub.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub gone: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub superseded: bool,
     /// The turn of the latest output that refers back to it.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub referred_at: Option<u32>,
     /// The turn that sent it or last used a word of it.
     pub last_used: u32,
@@ -200,12 +209,12 @@ impl History {
         let Some(output) = self.get_mut(call) else { return };
         let tokens = std::mem::take(&mut output.cuttable[part]);
         // A recall brings back the whole original, so what was sent is paid for again.
-        let (activity, again) = (output.activity, output.tokens * meter.miss_price());
+        let (activity, again) = (output.activity, output.tokens);
         if tokens <= 0.0 {
             return;
         }
         let kind = tally.kind(activity);
-        kind.gain[part] -= meter.request_price() + again;
+        kind.gain[part] -= meter.refetch_price(again);
         kind.shortened.needed += f64::from(part == Part::Bulk);
         self.unsent.entry(activity).or_default()[part] -= tokens;
     }
@@ -235,7 +244,7 @@ impl History {
         if let Fate::Elided(warmth) = output.fate {
             let tokens = output.tokens;
             output.fate = Fate::Fetched;
-            tally.elision[warmth] -= meter.request_price() + tokens * meter.miss_price();
+            tally.elision[warmth] -= meter.refetch_price(tokens);
             self.elided[warmth] -= tokens;
         }
     }

@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::shape::FLOOD_BYTES;
 use crate::{Cut, CutKind, OwnTool, Route, Task};
 
 pub(super) const TOOL: &str = "recall_output";
 /// A page is larger than any output that a harness sends whole, so most originals take one.
-const PAGE_BYTES: usize = FLOOD_BYTES;
+const PAGE_BYTES: usize = 96_000;
 /// Room on a page for its footer, and for the host's wrapper.
 const FOOTER_BYTES: usize = 256;
 

@@ -143,7 +143,7 @@ impl Context {
     /// Elides the outputs of the turns up to `turn`, but for those that a later turn refers to.
     pub(super) fn elide_through(&mut self, turn: u32, rewrite: &mut Rewrite, meter: &mut Meter) {
         let old = self.history.through(turn).iter();
-        let unneeded = old.filter(|output| !output.is_referred_to_after(turn));
+        let unneeded = old.filter(|output| !output.gone && !output.is_referred_to_after(turn));
         for call in unneeded.map(|output| output.call).collect::<Vec<_>>() {
             self.elide(call, rewrite, meter);
         }

@@ -16,6 +16,7 @@ const MAX_LINES: usize = 200_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Span {
     call: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     first_number: Option<u32>,
     #[serde(with = "crate::packed::list")]
     hashes: Vec<u32>,

@@ -292,6 +292,11 @@ impl Meter {
         self.size * self.usual_price() + REQUEST_OUTPUT_TOKENS * self.prices.output
     }
 
+    /// What one more request costs that brings in `tokens` of new text.
+    pub(crate) fn refetch_price(&self, tokens: f64) -> f64 {
+        self.request_price() + tokens * self.miss
+    }
+
     pub(crate) fn prices(&self) -> &Prices {
         &self.prices
     }
