@@ -31,7 +31,7 @@ fn value(output: &Output, experience: &Experience, meter: &Meter, carry: f64) ->
     let band = output.idleness(meter.turns()).checked_sub(1)?;
     let need = experience.kind(output.activity).idle[band].chance();
     let need = if output.superseded { need * SUPERSEDED_NEED } else { need };
-    let refetch = meter.request_price() + output.tokens * meter.miss_price();
+    let refetch = meter.refetch_price(output.tokens);
     let value = (1.0 - need) * (output.tokens - STUB_TOKENS) * carry - MARGIN * need * refetch;
     (value > 0.0).then_some(value)
 }

@@ -202,18 +202,29 @@ impl Toolbox {
             return false;
         }
         match loader::route(&self.entries, input) {
-            Route::Describe { tools } => tools.iter().for_each(|tool| self.note_use(tool, meter)),
+            Route::Describe { tools } => tools.iter().for_each(|tool| self.note_load(tool, meter)),
             Route::Dispatch { tool, .. } => self.note_use(&tool, meter),
             _ => meter.refetch(Lever::Tools, 0.0),
         }
         true
     }
 
+    /// A definition can be asked for again, as after a compaction, and costs a request each time.
+    fn note_load(&mut self, tool: &str, meter: &mut Meter) {
+        match self.entries.iter_mut().find(|entry| entry.name == tool && entry.loadable()) {
+            Some(Entry { first_call: Some(call), tokens, .. }) => {
+                call.miss_price += meter.refetch_price(*tokens);
+                meter.refetch(Lever::Tools, *tokens);
+            }
+            _ => self.note_use(tool, meter),
+        }
+    }
+
     fn note_use(&mut self, tool: &str, meter: &mut Meter) {
         let call = |tokens: f64| FirstCall {
             prompt: self.carry.len().saturating_sub(1),
             carry: self.carry.last().copied().unwrap_or(0.0),
-            miss_price: meter.request_price() + tokens * meter.miss_price(),
+            miss_price: meter.refetch_price(tokens),
         };
         match self.entries.iter().position(|entry| entry.name == tool) {
             Some(at) if self.entries[at].first_call.is_none() => {

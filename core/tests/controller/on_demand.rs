@@ -3,7 +3,7 @@
 use economizer::{Call, Controller, Host, MaskReason, Outcome, Route, Run};
 use serde_json::json;
 
-use crate::support::{learn_task, masked, task, turn, work};
+use crate::support::{assert_close, learn_task, masked, task, turn, work};
 
 const TOOLS: [&str; 3] = ["bash", "browser", "todo"];
 
@@ -19,6 +19,14 @@ fn trained() -> (Controller, Run) {
     task.tools[1].description = Some("Opens a web page".into());
     let run = controller.begin(task).unwrap();
     (controller, run)
+}
+
+/// What masking `browser` is expected to save.
+fn saving(controller: &Controller) -> f64 {
+    match controller.status().tools[0].masked {
+        Some(MaskReason::OnDemand { saving }) => saving,
+        other => panic!("{other:?}"),
+    }
 }
 
 #[test]
@@ -68,6 +76,23 @@ fn a_miss_counts_once_and_changes_nothing_that_was_sent() {
         controller.learn(&run.finish(Outcome::Success));
         assert_eq!(controller.status().tools[0].idle_tasks, 0);
     }
+}
+
+#[test]
+fn a_definition_that_is_loaded_again_is_charged_again() {
+    let (mut controller, mut run) = trained();
+    run.turn(turn(10_000, 100));
+    let load = |run: &mut Run| {
+        let before = run.ledger().tools.cost;
+        run.observe(Call::new("more_tools", &json!({ "name": "browser" }), "{}"));
+        run.ledger().tools.cost - before
+    };
+    let first = load(&mut run);
+    let mut loaded_once = controller.clone();
+    loaded_once.learn(&run.finish(Outcome::Success));
+    assert_close(load(&mut run), first);
+    controller.learn(&run.finish(Outcome::Success));
+    assert!(saving(&controller) < saving(&loaded_once));
 }
 
 #[test]
