@@ -22,23 +22,22 @@ export type NewTask = Omit<TaskInit, "tools"> & { tools?: readonly ToolDefinitio
 
 /** What is known of one repository and one agent. It begins runs, and learns from their traces. */
 export class Controller {
-  #native: NativeController;
+  readonly #native: NativeController;
 
   /** A controller that knows nothing yet. Settings that are left out have their defaults. */
-  constructor(config: Overrides = {}) {
-    this.#native = call(() => new addon.Controller(record("config", config)));
+  constructor(config?: Overrides);
+  /** @internal */
+  constructor(native: NativeController);
+  constructor(from: Overrides | NativeController = {}) {
+    this.#native =
+      from instanceof addon.Controller
+        ? from
+        : call(() => new addon.Controller(record("config", from)));
   }
 
   /** Reads what `save` wrote, in any language. Damaged state is an error, never a reset. */
   static load(saved: string): Controller {
-    return Controller.wrap(call(() => addon.Controller.load(text("saved", saved))));
-  }
-
-  /** @internal */
-  static wrap(native: NativeController): Controller {
-    const controller = new Controller();
-    controller.#native = native;
-    return controller;
+    return new Controller(call(() => addon.Controller.load(text("saved", saved))));
   }
 
   /** The settings and all that was learned, as versioned JSON. */
@@ -51,7 +50,7 @@ export class Controller {
     return read(() => this.#native.config());
   }
 
-  /** Replaces the settings for runs that begin from now on, and keeps what was learned. */
+  /** Changes the named settings for runs that begin from now on, and keeps what was learned. */
   configure(config: Overrides): void {
     call(() => this.#native.configure(record("config", config)));
   }

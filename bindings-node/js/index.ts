@@ -1,7 +1,7 @@
 export { type Ask, type Asker, answerRequests, type Reply } from "./answers.js";
 export { Controller, type NewTask, type Overrides, type ToolDefinition } from "./controller.js";
 export { EconomizerError, type ErrorCode } from "./errors.js";
-export { redact, signature, toolsFromDefinition, usageFromProvider } from "./functions.js";
+export * from "./functions.js";
 export type * from "./generated/types.js";
 export { type Call, type ProviderUsage, Run, Trace } from "./run.js";
 export { type Opening, type Options, type Routed, type SavedSession, Session } from "./session.js";

@@ -37,7 +37,8 @@ export interface NativeOriginals {
 }
 
 interface Addon
-  extends Methods<"usageFromProvider" | "toolsFromDefinition" | "checkoutRoot" | "statePath">,
+  extends Methods<"usageFromProvider" | "toolsFromDefinition" | "statePath">,
+    Methods<"libraryHost" | "netSaving" | "cost">,
     Methods<"defaultPipelineConfig" | "routeTask">,
     Methods<"designFingerprint" | "injectDesign" | "checkFingerprint" | "findLostEdits">,
     Methods<"writeHandoff" | "readHandoff" | "missingSections">,
@@ -47,6 +48,7 @@ interface Addon
   Trace: Class<NativeTrace>;
   Pipeline: Class<NativePipeline>;
   Originals: new (folder: string | null) => NativeOriginals;
+  rootAndLabel(folder: string): [root: string, label: string];
   loadState(path: string): NativeController;
   updateState(path: string, change: (state: NativeController) => string | null): void;
   signature(command: string, output: Printed, exitCode: number | null): string;

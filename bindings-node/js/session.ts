@@ -4,7 +4,7 @@ import { type Ask, type Awaitable, answerRequests } from "./answers.js";
 import { Controller, type Overrides } from "./controller.js";
 import { invalid } from "./errors.js";
 import { toolsFromDefinition } from "./functions.js";
-import type { HostInit, Outcome, OwnTool, Policy, PricesInit } from "./generated/types.js";
+import type { HostInit, Outcome, OwnTool, Policy, PricesInit, Tool } from "./generated/types.js";
 import { addon } from "./native.js";
 import { type ProviderUsage, Run, type Trace } from "./run.js";
 import { FileStore, type Store } from "./store.js";
@@ -90,7 +90,7 @@ export class Session {
   #run: Run | undefined;
   #log: TaskLog | undefined;
   #policy: Policy | undefined;
-  #definitions = new Map<string | undefined, object>();
+  #definitions: readonly object[] = [];
   #originals = new Map<string, string>();
   readonly #notes = new Set<string>();
   #failed = false;
@@ -113,11 +113,11 @@ export class Session {
     const id = saved?.id ?? this.#id;
     this.#id = id;
     await this.#containedAsync(async () => {
-      const root = call(() => addon.checkoutRoot(resolve(this.#options.root ?? "")));
-      this.#definitions = new Map(tools.map((tool) => [toolsFromDefinition(tool)[0]?.name, tool]));
+      const [root, repo] = call(() => addon.rootAndLabel(resolve(this.#options.root ?? "")));
+      this.#definitions = tools;
       this.#originals = new Map(saved?.originals);
       if (log) {
-        this.#log = new TaskLog(log, { id, root, harness: this.#agent, model, window });
+        this.#log = new TaskLog(log, { id, repo, root, harness: this.#agent, model, window });
         this.#log.pending.prompt = prompt;
       }
       this.#store = store ?? new FileStore({ root, agent: this.#agent, config });
@@ -181,7 +181,9 @@ export class Session {
       case "dispatch":
         return { tool: route.tool, input: route.input };
       case "describe": {
-        const found = route.tools.map((name) => this.#definitions.get(name));
+        const declares = (name: string) => (definition: object) =>
+          toolsFromDefinition(definition).some((tool) => tool.name === name);
+        const found = route.tools.map((name) => this.#definitions.find(declares(name)));
         return { tool, input, reply: JSON.stringify(found) };
       }
       case "recall": {
@@ -222,7 +224,9 @@ export class Session {
     const { grade, onFinish } = this.#options;
     const given = this.aborted ? "aborted" : outcome;
     this.outcome = given ?? "unknown";
-    const final = given ?? (grade && (await this.#containedAsync(grade))) ?? "unknown";
+    // The core refuses a grade that is no outcome, which then stays unknown.
+    const graded = async () => new Controller().begin({ id: "" }).finish(await grade?.()).outcome;
+    const final = given ?? (await this.#containedAsync(graded)) ?? "unknown";
     this.outcome = final;
 
     const trace = this.#contained(() => this.#run?.finish(final));
@@ -230,9 +234,7 @@ export class Session {
       await this.#containedAsync(() => this.#store?.learn(trace));
       await this.#containedAsync(() => onFinish?.(trace));
     }
-    const loaded = new Map(this.#definitions);
-    for (const name of this.masked) loaded.delete(name);
-    this.#contained(() => this.#log?.flush(final, [...loaded.values(), ...this.ownTools]));
+    this.#contained(() => this.#log?.flush(final, this.#toolsSent()));
     // After an error or a cancel, nobody wants to wait for one more model call.
     if (outcome !== "aborted") await this.#answer(this.#store);
     return final;
@@ -242,6 +244,12 @@ export class Session {
   save(): SavedSession | undefined {
     const run = this.#contained(() => this.#run?.save());
     return run ? { id: this.#id, run, originals: [...this.#originals] } : undefined;
+  }
+
+  #toolsSent(): Tool[] {
+    const masked = new Set(this.masked);
+    const all = [...this.#definitions, ...this.ownTools].flatMap(toolsFromDefinition);
+    return all.filter(({ name }) => !masked.has(name));
   }
 
   async #answer(asker: Run | Store | undefined): Promise<void> {

@@ -96,7 +96,7 @@ export class FileStore implements Store {
   }
 
   #configured(native: NativeController): Controller {
-    const controller = Controller.wrap(native);
+    const controller = new Controller(native);
     controller.configure(this.#config);
     return controller;
   }

@@ -1,13 +1,12 @@
 import { appendFileSync } from "node:fs";
-import { basename } from "node:path";
-import type { ToolDefinition } from "./controller.js";
-import { toolsFromDefinition, usageFromProvider } from "./functions.js";
-import type { Outcome } from "./generated/types.js";
+import { usageFromProvider } from "./functions.js";
+import type { Outcome, Tool } from "./generated/types.js";
 import type { Call, ProviderUsage } from "./run.js";
 import { record } from "./wire.js";
 
 interface Header {
   id: string;
+  repo: string;
   root: string;
   harness: string;
   model: string | undefined;
@@ -38,15 +37,12 @@ export class TaskLog {
   }
 
   /** Appends the turns that are not yet written, so a resumed conversation bills each turn once. */
-  flush(outcome: Outcome, definitions: readonly ToolDefinition[]): void {
+  flush(outcome: Outcome, sent: readonly Tool[]): void {
     const [first, ...later] = this.#turns.splice(0);
     if (!first) return;
     const { prompt, ...opening } = first;
-    const tools = definitions
-      .flatMap(toolsFromDefinition)
-      .map(({ name, schemaChars }) => ({ name, schemaChars }));
-    const repo = basename(this.#header.root);
-    const line = { ...this.#header, repo, outcome, prompt, tools, turns: [opening, ...later] };
+    const tools = sent.map(({ name, schemaChars }) => ({ name, schemaChars }));
+    const line = { ...this.#header, outcome, prompt, tools, turns: [opening, ...later] };
     // One write, so that the lines of several processes do not mix.
     appendFileSync(this.#path, `${record("log", line)}\n`, { mode: 0o600 });
   }

@@ -6,18 +6,22 @@ import { call, json, type Printed, printed, read, record, text } from "./wire.js
 
 /** Takes a task through its phases: it promotes, calls one role back, and pauses at the limits. */
 export class Pipeline {
-  #native: NativePipeline;
+  readonly #native: NativePipeline;
 
   /** Routes the task and starts at its first phase. */
-  constructor(scope: types.TaskScopeInit, config: types.PipelineConfigInit = {}) {
-    this.#native = call(() => new addon.Pipeline(record("scope", scope), record("config", config)));
+  constructor(scope: types.TaskScopeInit, config?: types.PipelineConfigInit);
+  /** @internal */
+  constructor(native: NativePipeline);
+  constructor(from: types.TaskScopeInit | NativePipeline, config: types.PipelineConfigInit = {}) {
+    this.#native =
+      from instanceof addon.Pipeline
+        ? from
+        : call(() => new addon.Pipeline(record("scope", from), record("config", config)));
   }
 
   /** Reads what `save` wrote, in any language. */
   static load(saved: string): Pipeline {
-    const pipeline = new Pipeline({});
-    pipeline.#native = call(() => addon.Pipeline.load(text("saved", saved)));
-    return pipeline;
+    return new Pipeline(call(() => addon.Pipeline.load(text("saved", saved))));
   }
 
   /** The whole state, configuration included, as JSON. */

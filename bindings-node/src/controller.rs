@@ -1,7 +1,7 @@
 use napi_derive::napi;
 
 use crate::run::{Run, Trace};
-use crate::wire::{self, Result, encode, refusal};
+use crate::wire::{self, Result, encode, parse, refusal};
 
 #[napi]
 pub struct Controller(pub(crate) economizer::Controller);
@@ -10,7 +10,9 @@ pub struct Controller(pub(crate) economizer::Controller);
 impl Controller {
     #[napi(constructor, catch_unwind)]
     pub fn new(config: String) -> Result<Self> {
-        economizer::Controller::new(wire::config(&config)?).map(Self).map_err(refusal)
+        let mut controller = Self(economizer::Controller::default());
+        controller.configure(config)?;
+        Ok(controller)
     }
 
     #[napi(factory, catch_unwind)]
@@ -30,7 +32,8 @@ impl Controller {
 
     #[napi(catch_unwind)]
     pub fn configure(&mut self, config: String) -> Result<()> {
-        self.0.configure(wire::config(&config)?).map_err(refusal)
+        let config = self.0.config().with(&parse("config", &config)?).map_err(refusal)?;
+        self.0.configure(config).map_err(refusal)
     }
 
     #[napi(catch_unwind)]

@@ -12,10 +12,10 @@ pub mod store;
 mod wire;
 pub mod workflow;
 
-use economizer::Tool;
+use economizer::{Host, Ledger, Prices, Tool};
 use napi_derive::napi;
 
-use wire::{Printed, Result, encode, parse, refusal};
+use wire::{Printed, Result, decode, encode, parse, refusal};
 
 #[napi(catch_unwind)]
 pub fn signature(command: String, output: Printed<'_>, exit_code: Option<i64>) -> Result<String> {
@@ -35,6 +35,21 @@ pub fn usage_from_provider(usage: String) -> Result<String> {
 #[napi(catch_unwind)]
 pub fn tools_from_definition(definition: String) -> Result<String> {
     encode(&Tool::from_definition(&parse("definition", &definition)?).map_err(refusal)?)
+}
+
+#[napi(catch_unwind)]
+pub fn library_host() -> Result<String> {
+    encode(&Host::library())
+}
+
+#[napi(catch_unwind)]
+pub fn net_saving(ledger: String) -> Result<String> {
+    encode(&decode::<Ledger>("ledger", &ledger)?.net())
+}
+
+#[napi(catch_unwind)]
+pub fn cost(prices: String, usage: String) -> Result<String> {
+    encode(&decode::<Prices>("prices", &prices)?.cost(&wire::usage(&usage)?.unwrap_or_default()))
 }
 
 /// Lets the tests see what becomes of a panic. Release builds do not have it.

@@ -6,8 +6,9 @@ use crate::controller::Controller;
 use crate::wire::{self, Printed, Result, Thrown, refusal, store_refusal};
 
 #[napi(catch_unwind)]
-pub fn checkout_root(folder: String) -> Result<String> {
-    Ok(Repository::find(folder).map_err(store_refusal)?.root().display().to_string())
+pub fn root_and_label(folder: String) -> Vec<String> {
+    let (root, label) = Repository::root_and_label(folder.as_ref());
+    vec![root.display().to_string(), label]
 }
 
 #[napi(catch_unwind)]

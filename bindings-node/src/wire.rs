@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use economizer::{Config, Error, Task, Tool, Usage};
+use economizer::{Error, Task, Tool, Usage};
 use napi::Either;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -43,10 +43,10 @@ pub fn decode<T: DeserializeOwned>(name: &str, json: &str) -> Result<T> {
 }
 
 pub fn parse(name: &str, json: &str) -> Result<Value> {
-    serde_json::from_str(json).map_err(|error| invalid(name, &error))
+    serde_json::from_str(json).map_err(|error| invalid(name, error))
 }
 
-fn invalid(field: &str, problem: &serde_json::Error) -> Thrown {
+fn invalid(field: &str, problem: impl ToString) -> Thrown {
     refusal(Error::InvalidInput { field: field.into(), problem: problem.to_string() })
 }
 
@@ -54,15 +54,13 @@ pub fn encode(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Thrown::new("internal", error))
 }
 
-/// The default settings with `overrides`.
-pub fn config(overrides: &str) -> Result<Config> {
-    Config::default().with(&parse("config", overrides)?).map_err(refusal)
-}
-
 /// A task, and its tools' definitions in any provider's shape.
 pub fn task(task: &str, definitions: &str) -> Result<Task> {
     let mut task: Task = decode("task", task)?;
-    for definition in decode::<Vec<Value>>("tools", definitions)? {
+    let Value::Array(definitions) = parse("tools", definitions)? else {
+        return Err(invalid("tools", "expected an array"));
+    };
+    for definition in definitions {
         task.tools.extend(Tool::from_definition(&definition).map_err(refusal)?);
     }
     Ok(task)

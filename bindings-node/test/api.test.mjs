@@ -23,6 +23,19 @@ test("fields are in camelCase both ways, and a whole config is accepted back", (
   assert.deepEqual(new Controller(config).config, config);
 });
 
+test("configure keeps the settings that it does not name", () => {
+  const controller = new Controller({ presets: ["paper"] });
+  const { skills } = controller.config;
+  controller.configure({ guard: { mode: "off" } });
+  assert.deepEqual([controller.config.guard.mode, controller.config.skills], ["off", skills]);
+});
+
+test("usage is priced, and a ledger is summed", () => {
+  assert.equal(economizer.cost({ cacheRead: 0.5 }, { input_tokens: 1, cache_read_input_tokens: 8 }), 5);
+  const { ledger } = begin();
+  assert.equal(economizer.netSaving({ ...ledger, tools: { saved: 9, cost: 2 } }), 7);
+});
+
 test("JSON of the host's own keeps its keys", () => {
   const controller = new Controller();
   const tools = ["bash", { name: "browser", schemaChars: 9000 }];

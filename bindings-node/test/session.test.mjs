@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Controller, Session } from "economizer";
+import { Controller, libraryHost, Session } from "economizer";
 import { scratch } from "./scratch.mjs";
 
 const opening = { prompt: "Fix it", tools: [{ name: "bash" }], host: { recall: true } };
@@ -72,6 +72,29 @@ test("when the store fails, the agent carries on and the fault is logged once", 
   assert.match(warn.mock.calls[0].arguments[0], /the disk is gone/);
 });
 
+test("a grade that is no outcome does not lose the run", async (t) => {
+  const [store, warn] = [new Controller(), t.mock.fn()];
+  const session = new Session("test", { store, grade: () => true }, warn);
+  await session.begin(opening);
+  fail(session);
+  assert.equal(await session.finish(), "unknown");
+  assert.deepEqual([store.status().tasks, warn.mock.callCount()], [1, 1]);
+});
+
+test("a root in a container, and each tool of a definition that declares several, work", async () => {
+  const declared = ["bash", "browser"].map((name) => ({ name, description: "Does. ".repeat(900) }));
+  const tools = [{ functionDeclarations: declared }];
+  const options = { store: new Controller(), root: "/no/such/testbed" };
+  let session;
+  for (let task = 0; task < 4; task++) {
+    session = new Session("test", options, assert.fail);
+    await session.begin({ prompt: "Fix it", tools, host: libraryHost() });
+    session.turn({ input: 3000 });
+    await session.finish();
+  }
+  assert.deepEqual(JSON.parse(session.route("more_tools", { name: "browser" }).reply), tools);
+});
+
 test("a mistake in the options is thrown at once", () => {
   assert.throws(() => new Session("test", { logs: "x" }), { field: "logs" });
   assert.throws(() => new Session("test", { config: { gaurd: {} } }), { code: "invalid_config" });
@@ -83,7 +106,7 @@ test("a mistake in the options is thrown at once", () => {
 test("the log holds each turn once, in the task log's spelling", async (t) => {
   const { folder, root } = scratch(t);
   const log = join(folder, "tasks.jsonl");
-  const session = new Session("test", { root, log });
+  const session = new Session("test", { root: join(root, "src"), log });
   await session.begin(opening);
   fail(session);
   await session.finish();

@@ -9,7 +9,7 @@ use pyo3::inspect::PyStaticExpr;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString};
-use pyo3::{type_hint_identifier, type_hint_union};
+use pyo3::{intern, type_hint_identifier, type_hint_union};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -97,6 +97,7 @@ impl FromPyObject<'_, '_> for Json {
 
 fn to_json(object: &Bound<'_, PyAny>, depth: u8) -> PyResult<Value> {
     static PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static RECORD: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 
     let py = object.py();
     let depth = depth.checked_sub(1).ok_or_else(|| {
@@ -106,8 +107,8 @@ fn to_json(object: &Bound<'_, PyAny>, depth: u8) -> PyResult<Value> {
     Ok(if object.is_instance_of::<PyString>() || object.is_instance_of::<PyBytes>() {
         object.extract::<Text>()?.into_string().into()
     } else if let Ok(dict) = object.cast::<PyDict>() {
-        // A copy, since converting a value can run Python code, and with it another thread.
         let mut fields = Map::new();
+        // A copy, since converting a value can run Python code, and with it another thread.
         for (key, value) in dict.copy()? {
             let key = key.str()?.as_any().extract::<Text>()?.into_string();
             fields.insert(key, to_json(&value, depth)?);
@@ -125,6 +126,13 @@ fn to_json(object: &Bound<'_, PyAny>, depth: u8) -> PyResult<Value> {
         (object.extract::<i64>().map(Value::from))
             .or_else(|_| object.extract::<u64>().map(Value::from))
             .or_else(|_| object.extract::<f64>().map(Value::from))?
+    } else if object.is_instance(RECORD.import(py, "economizer._base", "Record")?)? {
+        let mut fields = Map::new();
+        for name in object.getattr(intern!(py, "_fields"))?.try_iter()? {
+            let name = name?.cast_into::<PyString>()?;
+            fields.insert(name.to_str()?.into(), to_json(&object.getattr(&name)?, depth)?);
+        }
+        Value::Object(fields)
     } else {
         to_json(&PLAIN.import(py, "economizer._plain", "plain")?.call1((object,))?, depth)?
     })

@@ -27,7 +27,7 @@ mod native {
     #[pymodule_export]
     use crate::run::Run;
     #[pymodule_export]
-    use crate::store::{Originals, load_state, state_path, update_state};
+    use crate::store::{Originals, load_state, root_and_label, state_path, update_state};
     #[pymodule_export]
     use crate::trace::Trace;
     #[pymodule_export]

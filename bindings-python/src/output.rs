@@ -149,7 +149,10 @@ impl<'py> ser::Serializer for Builder<'py> {
     }
 
     fn serialize_struct(self, class: &'static str, _: usize) -> Result<Record<'py>, Failed> {
-        Ok(Record { class, fields: PyDict::new(self.0) })
+        static CLASSES: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+        let classes = CLASSES.import(self.0, "economizer._base", "CLASSES")?;
+        Ok(Record::of(classes.get_item(name(self.0, class))?)?)
     }
 }
 
@@ -191,9 +194,28 @@ impl<'py> ser::SerializeMap for Dict<'py> {
     }
 }
 
-struct Record<'py> {
-    class: &'static str,
-    fields: Bound<'py, PyDict>,
+/// An instance that is being filled. Its class's `__init__` is skipped, whose checks the core's own
+/// values don't need.
+enum Record<'py> {
+    /// A union's classes by kind. The first field, `kind`, chooses among them.
+    Union(Bound<'py, PyAny>),
+    Made {
+        instance: Bound<'py, PyAny>,
+        /// Its `__dict__`, which is only made once there is a field to put in it.
+        fields: Option<Bound<'py, PyAny>>,
+    },
+}
+
+impl<'py> Record<'py> {
+    fn of(class: Bound<'py, PyAny>) -> PyResult<Self> {
+        static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+        if class.is_exact_instance_of::<PyDict>() {
+            return Ok(Self::Union(class));
+        }
+        let instance = NEW.import(class.py(), "economizer._base", "new")?.call1((class,))?;
+        Ok(Self::Made { instance, fields: None })
+    }
 }
 
 impl<'py> ser::SerializeStruct for Record<'py> {
@@ -205,30 +227,26 @@ impl<'py> ser::SerializeStruct for Record<'py> {
         field: &'static str,
         value: &T,
     ) -> Result<(), Failed> {
-        let py = self.fields.py();
-        Ok(self.fields.set_item(name(py, field), value.serialize(Builder(py))?)?)
+        match self {
+            Self::Union(classes) => {
+                *self = Self::of(classes.get_item(value.serialize(Builder(classes.py()))?)?)?;
+            }
+            Self::Made { instance, fields } => {
+                let py = instance.py();
+                let fields = match fields {
+                    Some(fields) => fields,
+                    None => fields.insert(instance.getattr(intern!(py, "__dict__"))?),
+                };
+                fields.set_item(name(py, field), value.serialize(Builder(py))?)?;
+            }
+        }
+        Ok(())
     }
 
     fn end(self) -> Built<'py> {
-        Ok(self.instance()?)
-    }
-}
-
-impl<'py> Record<'py> {
-    /// Skips the class's `__init__`, whose checks the core's own values don't need.
-    fn instance(self) -> PyResult<Bound<'py, PyAny>> {
-        static CLASSES: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        static FILL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-
-        let py = self.fields.py();
-        let classes = CLASSES.import(py, "economizer._base", "CLASSES")?;
-        let mut class = classes.get_item(name(py, self.class))?;
-        if class.is_exact_instance_of::<PyDict>() {
-            class = class.get_item(self.fields.get_item(intern!(py, "kind"))?)?;
+        match self {
+            Self::Union(_) => Err(ser::Error::custom("a union's value has no kind")),
+            Self::Made { instance, .. } => Ok(instance),
         }
-        let instance = NEW.import(py, "economizer._base", "new")?.call1((class,))?;
-        FILL.import(py, "economizer._base", "fill")?.call1((&instance, self.fields))?;
-        Ok(instance)
     }
 }

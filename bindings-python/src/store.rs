@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use economizer_store::{Error, StateFile};
+use economizer_store::{Error, Repository, StateFile};
 use pyo3::prelude::*;
 
 use crate::controller::Controller;
@@ -15,6 +15,12 @@ fn failure(error: Error) -> PyErr {
         Error::State { cause, .. } => raise(error.code(), &error.to_string(), cause),
         _ => raise(error.code(), &error.to_string(), &()),
     }
+}
+
+#[pyfunction(name = "_root_and_label")]
+pub fn root_and_label(folder: PathBuf) -> (String, String) {
+    let (root, label) = Repository::root_and_label(&folder);
+    (root.display().to_string(), label)
 }
 
 #[pyfunction(name = "_state_path")]

@@ -2,6 +2,7 @@ import json
 import logging
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ from economizer import (
     FileStore,
     Host,
     InvalidConfigError,
+    InvalidInputError,
     Originals,
     StoreError,
     Usage,
@@ -99,6 +101,38 @@ def test_a_session_learns_once_and_logs_its_run(tmp_path):
     assert log.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_run_in_a_subfolder_is_logged_under_its_checkout(repository, tmp_path):
+    (repository / "src").mkdir()
+    with Session("test", {"root": "src", "log": tmp_path / "log.jsonl"}) as session:
+        work(session)
+    line = json.loads((tmp_path / "log.jsonl").read_text())
+    assert (line["repo"], line["root"]) == ("repo", str(repository))
+
+
+def test_a_grade_that_is_no_outcome_loses_neither_the_run_nor_the_log(tmp_path, caplog):
+    with Session("test", {"grade": lambda: True, "log": tmp_path / "log.jsonl"}) as session:
+        work(session)
+    assert json.loads((tmp_path / "log.jsonl").read_text())["outcome"] == "unknown"
+    assert FileStore(".", "test").load().status().tasks == len(caplog.records) == 1
+
+
+def test_a_store_that_cannot_learn_does_not_keep_the_trace_from_the_host():
+    traces = []
+    store = SimpleNamespace(begin=Controller().begin)
+    with Session("test", {"store": store, "on_finish": traces.append}) as session:
+        work(session)
+    assert len(traces) == 1
+
+
+def test_a_masked_tool_is_described_even_if_its_definition_is_an_object():
+    store, browser = Controller(), SimpleNamespace(name="browser", description="Opens. " * 900)
+    for _ in range(4):
+        with Session("test", {"store": store}) as session:
+            session.begin("Fix it", {"bash": "bash", "browser": browser}, Host.library())
+            session.turn(Usage(input=3000))
+    assert json.loads(session.route("more_tools", {"name": "browser"}).reply) == [vars(browser)]
+
+
 def test_a_session_learns_from_a_run_that_is_interrupted():
     traces = []
     options = {"store": Controller(), "on_finish": traces.append}
@@ -124,6 +158,8 @@ def test_a_session_outlives_its_faults_and_logs_the_first(caplog):
 def test_a_mistake_in_the_options_is_raised_at_once():
     with pytest.raises(InvalidConfigError):
         Session("test", {"config": {"presets": ["cheap"]}})
+    with pytest.raises(InvalidInputError, match="outptu"):
+        Session("test", {"prices": {"outptu": 5}})
     with pytest.raises(TypeError, match="no option 'logs'"):
         Session("test", {"logs": "x"})
     with pytest.raises(TypeError, match="default store"):

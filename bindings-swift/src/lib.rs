@@ -6,7 +6,7 @@ mod workflow;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use economizer::{Error, Failure, Result, Tool, Usage};
+use economizer::{Error, Failure, Host, Ledger, Prices, Result, Tool, Usage};
 use serde_json::Value;
 
 uniffi::setup_scaffolding!();
@@ -33,6 +33,24 @@ fn usage_from_provider(json: &str) -> Result<Usage> {
 #[uniffi::export]
 fn tools_from_definition(json: &str) -> Result<Vec<Tool>> {
     Tool::from_definition(&parse("definition", json)?)
+}
+
+/// A host that owns its agent loop: it can do everything, but does not rewrite history.
+#[uniffi::export]
+fn library_host() -> Host {
+    Host::library()
+}
+
+/// What all levers together saved, less what they cost.
+#[uniffi::export]
+fn net_saving(ledger: &Ledger) -> f64 {
+    ledger.net()
+}
+
+/// What `usage` costs, in uncached input tokens.
+#[uniffi::export]
+fn cost(prices: &Prices, usage: &Usage) -> f64 {
+    prices.cost(usage)
 }
 
 /// The code that an error has in every language.

@@ -1,5 +1,6 @@
 //! Which repository a folder belongs to, read from git's files without running git.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -28,6 +29,16 @@ impl Repository {
             Some(Self { git_folder: Some(shared_git_folder(root)?), root: root.into() })
         };
         Ok(folder.ancestors().find_map(checkout).unwrap_or(Self { root: folder, git_folder: None }))
+    }
+
+    /// Where a run in `folder` works: the top of its checkout, spelled as in `folder` where that
+    /// passes through it, and the name that all the repository's worktrees have in a task log.
+    /// A folder that is not on this machine, such as a container's, stands for itself.
+    pub fn root_and_label(folder: &Path) -> (PathBuf, String) {
+        let found = Self::find(folder).unwrap_or(Self { root: folder.into(), git_folder: None });
+        let is_root = |path: &&Path| fs::canonicalize(path).is_ok_and(|real| real == found.root);
+        let root = folder.ancestors().find(is_root).unwrap_or(&found.root);
+        (root.into(), found.label().into_owned())
     }
 
     /// The top folder of this checkout.
@@ -80,14 +91,21 @@ impl Repository {
 
     /// A label for people, then a hash that tells namesakes apart.
     fn name(&self) -> String {
-        let home = match self.git_folder() {
+        let label: String =
+            self.label().chars().filter(|&c| folders::is_plain(c)).take(MAX_LABEL_CHARS).collect();
+        format!("{label}-{:016x}", xxh3_64(self.home().as_os_str().as_encoded_bytes()))
+    }
+
+    fn label(&self) -> Cow<'_, str> {
+        self.home().file_name().unwrap_or_default().to_string_lossy()
+    }
+
+    /// The one folder that all its worktrees lead to.
+    fn home(&self) -> &Path {
+        match self.git_folder() {
             Some(git) if !git.ends_with(".git") => git,
             _ => self.main_root(),
-        };
-        let label = home.file_name().unwrap_or_default().to_string_lossy();
-        let label: String =
-            label.chars().filter(|&c| folders::is_plain(c)).take(MAX_LABEL_CHARS).collect();
-        format!("{label}-{:016x}", xxh3_64(home.as_os_str().as_encoded_bytes()))
+        }
     }
 }
 

@@ -42,6 +42,15 @@ fn worktrees_and_subfolders_share_a_state_that_others_do_not() {
     let worktree = Repository::find(top.join("branch/src")).unwrap();
     assert_eq!(worktree.root(), top.join("branch"));
     assert_eq!(worktree.main_root(), top.join("app"));
+
+    let place = |folder| Repository::root_and_label(&top.join(folder));
+    assert_eq!(place("branch/src"), (top.join("branch"), "app".into()));
+    assert_eq!(place("elsewhere/testbed"), (top.join("elsewhere/testbed"), "testbed".into()));
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(top.join("branch"), top.join("link")).unwrap();
+        assert_eq!(place("link/src"), (top.join("link"), "app".into()));
+    }
 }
 
 #[test]

@@ -35,6 +35,7 @@ export class View {
   readonly id: string = randomUUID();
   readonly session: Session;
   readonly edits: Edits;
+  #inHistory = new Set<string>();
 
   constructor(session: Session, edits: Edits) {
     this.session = session;
@@ -58,8 +59,9 @@ export class View {
   }
 
   /** Takes a call from the model's newest response, and gives the call for the SDK to run. */
-  route(call: ToolCall): ToolCall {
-    if (call.providerExecuted) return call;
+  route(written: ToolCall): ToolCall {
+    if (written.providerExecuted) return written;
+    const call = { ...written, toolCallId: this.#unique(written.toolCallId) };
     const asked = { tool: call.toolName, input: parse(call.input) };
     const routed = this.session.route(asked.tool, asked.input);
     this.edits.open.set(call.toolCallId, routed);
@@ -95,6 +97,7 @@ export class View {
 
   /** The request to send in place of the SDK's. */
   async request(params: CallOptions): Promise<CallOptions> {
+    this.#inHistory = new Set(resultsIn(params.prompt).map((part) => part.toolCallId));
     const last = resultsIn(params.prompt.slice(-1)).at(-1)?.toolCallId;
     // A retry sends the same results again, and must not get a second note.
     if (last && !this.edits.notes.has(last)) {
@@ -102,6 +105,13 @@ export class View {
     }
     const prompt = this.#withPrefix(params.prompt.flatMap((message) => this.#asSent(message)));
     return { ...params, prompt, tools: this.#tools(params) };
+  }
+
+  /** An id for a new call. Some servers number the calls of every response from zero. */
+  #unique(id: string): string {
+    const { open, asked, notes } = this.edits;
+    const taken = [this.#inHistory, open, asked, notes].some((ids) => ids.has(id));
+    return taken ? `${id}_${randomUUID().slice(0, 8)}` : id;
   }
 
   #tools({ tools, toolChoice }: CallOptions): CallOptions["tools"] {

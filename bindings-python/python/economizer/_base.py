@@ -47,7 +47,7 @@ class Record:
                     raise TypeError(f"{cls.__name__} needs the field {name!r}")
                 default = getattr(cls, name)
                 fields[name] = default.copy() if isinstance(default, list) else default
-        fill(self, fields)
+        vars(self).update(fields)
 
     def replace(self, **changes: object) -> Self:
         """A copy with some fields changed."""
@@ -81,9 +81,8 @@ def _unwrapped(value: object) -> object:
     return value.to_dict() if isinstance(value, Record) else value
 
 
-# The native module makes a record with these two, and runs no Python code for it.
+# The native module makes a record with this, and runs no Python code for it.
 new = object.__new__
-fill = vars(Record)["__dict__"].__set__
 
 
 class EconomizerError(Exception):

@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 from ._plain import plain
@@ -13,13 +12,6 @@ class TaskLog:
     def __init__(self, line: dict[str, Any]) -> None:
         self._line = line
         self._next_turn: dict[str, object] = {}
-
-    @classmethod
-    def start(
-        cls, id: str, root: str, harness: str, model: str | None, prompt: str, window: int | None
-    ) -> "TaskLog":
-        task = {"id": id, "repo": Path(root).name, "root": root, "prompt": prompt}
-        return cls({**task, "harness": harness, "model": model, "window": window, "turns": []})
 
     @classmethod
     def load(cls, saved: str) -> "TaskLog":

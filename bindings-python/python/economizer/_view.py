@@ -7,6 +7,7 @@ and so extends the last one exactly.
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+from uuid import uuid4
 from zlib import crc32
 
 from .session import Routed, Session
@@ -39,6 +40,12 @@ class View:
         Claude binds its thinking to all that came before it, and refuses it after any change.
         """
         self._checksums: dict[str, int] = {}
+        self._in_history: set[str] = set()
+
+    def unique(self, id: str) -> str:
+        """An id for a new call. Some servers number the calls of every response from zero."""
+        taken = (self._in_history, self.open_calls, self.asked, self.notes)
+        return f"{id}_{uuid4().hex[:8]}" if any(id in ids for ids in taken) else id
 
     def route(self, id: str, tool: str, input: Any) -> Routed:
         """Takes a call from the model's newest response."""
@@ -49,6 +56,7 @@ class View:
         """Takes the results in the next request, which holds the `whole` history or only news."""
         results = list(results)
         checksums = {id: crc32(output.encode(errors="replace")) for id, output, _, _ in results}
+        self._in_history = set(checksums)
         if whole and (changed := self._checksums.items() - checksums.items()):
             self.session.compacted()
             for id, _ in changed:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from langchain.agents.middleware import AgentMiddleware, AgentState
 from langchain.agents.middleware.types import (
@@ -27,6 +27,7 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.channels import UntrackedValue
 from langgraph.errors import GraphBubbleUp
+from langgraph.managed.is_last_step import RemainingStepsManager
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
 from langgraph.types import Command
@@ -55,6 +56,7 @@ class EconomizerState(AgentState[Any]):
     """How the run ended. It is "aborted" when the controller stopped it."""
     economizer_live: NotRequired[Annotated[_Live, PrivateStateAttr, UntrackedValue]]
     economizer_saved: NotRequired[Annotated[dict[str, Any], PrivateStateAttr]]
+    economizer_steps_left: NotRequired[Annotated[int, PrivateStateAttr, RemainingStepsManager]]
 
 
 class EconomizerMiddleware(AgentMiddleware[EconomizerState, Any]):
@@ -72,7 +74,7 @@ class EconomizerMiddleware(AgentMiddleware[EconomizerState, Any]):
         if live.begun:
             live.view.session.prompt(_prompt(state["messages"]))
         if not _thread(runtime):
-            # No hook runs at the recursion limit, or when the caller drops a stream.
+            # No hook runs when the caller drops a stream, or another middleware ends the graph.
             weakref.finalize(live, live.view.session.finish, "aborted")
         return {"economizer_live": live}
 
@@ -271,6 +273,9 @@ def _response(
         with view.session.contained():
             result = [_taken(view, m) if isinstance(m, AIMessage) else m for m in response.result]
             response = replace(response, result=result)
+    # The recursion limit comes before the next model call. Only a thread could be resumed.
+    if cast(EconomizerState, request.state)["economizer_steps_left"] < 2 and not _thread(request.runtime):
+        view.session.finish("aborted")
     update = {"economizer_live": live, **_checkpoint(view, request.runtime)}
     return ExtendedModelResponse(response, Command(update=update))
 
@@ -280,10 +285,11 @@ def _taken(view: View, message: AIMessage) -> AIMessage:
     view.session.turn(message.usage_metadata, message.text)
     calls = []
     for call in message.tool_calls:
-        routed = view.route(call["id"] or "", call["name"], call["args"])
+        id = view.unique(call["id"] or "")
+        routed = view.route(id, call["name"], call["args"])
         if routed.tool != call["name"]:
-            view.asked[call["id"] or ""] = call
-        calls.append({**call, "name": routed.tool, "args": routed.input})
+            view.asked[id] = {**call, "id": id}
+        calls.append({**call, "id": id, "name": routed.tool, "args": routed.input})
     return message.model_copy(update={"tool_calls": calls})
 
 

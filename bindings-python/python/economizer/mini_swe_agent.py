@@ -35,9 +35,11 @@ class EconomizerAgent(DefaultAgent):
     ) -> None:
         super().__init__(model, env, **kwargs)
         options = (economizer or {}).copy()
-        if not isinstance(env, LocalEnvironment) and not options.keys() & {"root", "store"}:
-            config = options.pop("config", None)
-            options["store"] = FileStore(".", _contained_agent(env), config=config)
+        contained = not isinstance(env, LocalEnvironment) and "root" not in options
+        self._repo = _first_commit(env) if contained else None
+        if contained and "store" not in options:
+            agent = f"{AGENT}-{self._repo}" if self._repo else AGENT
+            options["store"] = FileStore(".", agent, config=options.pop("config", None))
         if cwd := getattr(env.config, "cwd", None):
             options.setdefault("root", cwd)
         self._options = settle(AGENT, options)
@@ -47,7 +49,7 @@ class EconomizerAgent(DefaultAgent):
         session = self._session = Session(AGENT, self._options)
         with session.contained():
             host = HOST.replace(output_limit=self._limit())
-            session.begin(task, {"bash": BASH_TOOL}, host, self.model.config.model_name)
+            session.begin(task, {"bash": BASH_TOOL}, host, self.model.config.model_name, self._repo)
         env, self.env = self.env, _Observed(self.env, session)
         try:
             with session:
@@ -92,11 +94,11 @@ class EconomizerAgent(DefaultAgent):
         return shown // _CHARS_PER_TOKEN if shown < _PROBE_CHARS else None
 
 
-def _contained_agent(env: Environment) -> str:
+def _first_commit(env: Environment) -> str | None:
     """Containers hold different repositories at one path, so the first commit tells them apart."""
     found = env.execute({"command": "git rev-list --max-parents=0 HEAD"})
     commits = found["output"].split() if found["returncode"] == 0 else []
-    return "-".join([AGENT, *commits[-1:]])
+    return commits[-1] if commits else None
 
 
 class _Observed:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypedDict
 
 from ._answers import answer_requests, answer_requests_async
-from ._native import Run, Trace
+from ._native import Controller, Run, Trace, _root_and_label
+from ._plain import plain
 from ._store import FileStore
 from ._task_log import TaskLog
 from .types import Answered, Config, Host, Learned, Outcome, OwnTool, Policy, Prices, Request
@@ -49,7 +50,7 @@ class Options(TypedDict, total=False):
     config: Config | Mapping[str, object]
     """Settings for the default store."""
     root: str | os.PathLike[str]
-    """The checkout. By default, the current folder."""
+    """A folder in the checkout. By default, the current folder."""
     prices: Prices | Mapping[str, object]
     """The model's prices."""
     window: int
@@ -68,6 +69,7 @@ def settle(agent: str, options: Options) -> Options:
     """Fills in the root and the store. A mistake in the options is raised here, before any run."""
     for name in options.keys() - Options.__optional_keys__:
         raise TypeError(f"there is no option {name!r}")
+    Controller().begin("", prices=options.get("prices"), window=options.get("window"))
     settled = options.copy()
     settled["root"] = Path(options.get("root", "")).absolute()
     if "store" not in options:
@@ -110,11 +112,19 @@ class Session:
         """How the run ended, once it has."""
 
     def begin(
-        self, prompt: str, tools: Mapping[str, object], host: Host, model: str | None = None
+        self,
+        prompt: str,
+        tools: Mapping[str, object],
+        host: Host,
+        model: str | None = None,
+        repo: str | None = None,
     ) -> None:
-        """Starts the run. `tools` holds each tool's definition, by name."""
+        """Starts the run. `tools` holds each tool's definition, by name.
+
+        `model` and `repo` are for the task log. By default the repository has its folder's name.
+        """
         options, id = self._options, uuid.uuid4().hex
-        root, window = os.fspath(options["root"]), options.get("window")
+        (root, label), window = _root_and_label(options["root"]), options.get("window")
         self._definitions = dict(tools)
         with self.contained():
             self._run = options["store"].begin(
@@ -127,7 +137,9 @@ class Session:
                 window=window,
             )
         if "log" in options:
-            self._log = TaskLog.start(id, root, self._agent, model, prompt, window)
+            task = {"id": id, "repo": repo or label, "root": root, "prompt": prompt}
+            agent = {"harness": self._agent, "model": model, "window": window}
+            self._log = TaskLog({**task, **agent, "turns": []})
 
     def prompt(self, text: str) -> None:
         """Carries on with a new message from the user, even after `finish`."""
@@ -189,7 +201,7 @@ class Session:
                 return Routed(route.tool, route.input)
             if route.kind == "describe":
                 found = [self._definitions[name] for name in route.tools]
-                return Routed(tool, input, json.dumps(found, ensure_ascii=False))
+                return Routed(tool, input, json.dumps(found, ensure_ascii=False, default=plain))
             if route.kind == "reply":
                 return Routed(tool, input, route.text)
             if route.id in self._originals:
@@ -248,11 +260,13 @@ class Session:
         self.outcome = "aborted" if self.aborted else outcome or "unknown"
         with self.contained():
             if not (self.aborted or outcome) and (grade := self._options.get("grade")):
-                self.outcome = grade()
+                # The core refuses a grade that is no outcome, which then stays unknown.
+                self.outcome = Controller().begin("").finish(grade()).outcome
         with self.contained():
             if self._run:
                 trace = self._run.finish(self.outcome)
-                self._options["store"].learn(trace)
+                with self.contained():
+                    self._options["store"].learn(trace)
                 if on_finish := self._options.get("on_finish"):
                     on_finish(trace)
         with self.contained():

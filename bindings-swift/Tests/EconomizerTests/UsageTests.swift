@@ -44,6 +44,14 @@ final class UsageTests: XCTestCase {
         }
     }
 
+    func testUsageIsPricedAndALedgerIsSummed() throws {
+        let prices = Prices(cacheRead: 0.5)
+        XCTAssertEqual(cost(prices: prices, usage: Usage(input: 1, cacheRead: 8)), 5)
+        var ledger = try Controller().begin(task: AgentTask(id: "1", host: libraryHost())).ledger()
+        ledger.tools = Balance(saved: 9, cost: 2)
+        XCTAssertEqual(netSaving(ledger: ledger), 7)
+    }
+
     func testThreadsShareAController() throws {
         let controller = try Controller()
         DispatchQueue.concurrentPerform(iterations: 40) { number in

@@ -10,7 +10,7 @@ import stream
 from hosts import DRIVERS, HOSTS, ROOT, node
 from stream import BURIED, NEEDS_TOOL, RARE_TOOL, TASKS, TICKET, bash
 from test_conformance import Site
-from testbed import Reply, Sandbox
+from testbed import Call, Reply, Sandbox
 
 from economizer import Controller, Host, Usage
 
@@ -99,6 +99,17 @@ def test_ai_asks_approval_for_a_masked_tool_by_its_own_name(ai, sandbox):
     assert ai("approval", script) == {"result": RARE_TOOL, "outcomes": ["unknown"]}
     assert_one_conversation(sandbox.provider.requests, 3)
     assert TICKET in sandbox.provider.requests[-1].news
+
+
+def test_ai_gives_calls_that_share_an_id_each_their_own_result(ai, sandbox):
+    def script(_):
+        for command in (TESTS, "echo second"):
+            yield Reply(calls=[Call("bash", {"command": command}, "call_0")])
+        yield Reply("Done.")
+
+    ai("once", script)
+    assert_one_conversation(sandbox.provider.requests, 3)
+    assert "second" in sandbox.provider.requests[-1].news
 
 
 def test_ai_learns_from_a_cancel_and_from_a_timeout(ai):

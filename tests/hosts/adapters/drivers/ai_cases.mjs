@@ -46,6 +46,7 @@ async function carryOn(first) {
 }
 
 const cases = {
+  once: () => generateText(controlled({ prompt })).then(({ text }) => text),
   conversation: () => carryOn(controlled({ prompt })),
   foreign: () => carryOn({ ...plain, prompt }),
 

@@ -1,13 +1,14 @@
 import asyncio
 import gc
 import json
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware, before_model
 from langchain_anthropic import ChatAnthropic
-from langchain_core.messages import RemoveMessage
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage, RemoveMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
@@ -133,12 +134,49 @@ def test_a_stream_of_messages_is_billed_and_loads_tools(provider, options, trace
     assert traces[0].ledger.spent == pytest.approx(provider.cost)
 
 
-def test_it_learns_at_the_recursion_limit(provider, options, traces):
+@pytest.mark.parametrize("limit", [2, 3, 6, 7])
+def test_it_has_learned_when_the_recursion_limit_is_raised(provider, options, traces, limit):
     provider.play(never_stops)
+    with pytest.raises(GraphRecursionError) as raised:
+        agent(options).invoke(TASK, {"recursion_limit": limit})
+    assert [trace.outcome for trace in traces] == ["aborted"]
+    assert traces[0].ledger.spent == pytest.approx(provider.cost)
+    del raised
+    gc.collect()
+    assert len(traces) == 1
+
+
+def test_a_run_that_just_fits_the_recursion_limit_is_not_aborted(provider, options):
+    provider.play(runs_tests)
     with pytest.raises(GraphRecursionError):
-        agent(options).invoke(TASK, {"recursion_limit": 6})
+        agent(options).invoke(TASK, {"recursion_limit": 5})
+    provider.play(runs_tests)
+    assert agent(options).invoke(TASK, {"recursion_limit": 6})["economizer_outcome"] == "unknown"
+
+
+def test_it_learns_from_a_dropped_stream(provider, options, traces):
+    provider.play(never_stops)
+    list(islice(agent(options).stream(TASK), 4))
     gc.collect()
     assert [trace.outcome for trace in traces] == ["aborted"]
+
+
+def test_calls_that_share_an_id_each_get_their_own_result(options):
+    sent = []
+
+    class Model(GenericFakeChatModel):
+        def bind_tools(self, *_, **__):
+            return self
+
+        def _generate(self, messages, *args, **kwargs):
+            sent[:] = [message.content for message in messages if message.type == "tool"]
+            return super()._generate(messages, *args, **kwargs)
+
+    calls = [{"name": "bash", "args": {"command": c}, "id": "call_0"} for c in ("pytest", "ls")]
+    model = Model(messages=iter([*(AIMessage("", tool_calls=[call]) for call in calls), "Done."]))
+    create_agent(model, [bash], middleware=[EconomizerMiddleware(**options)]).invoke(TASK)
+    assert len(sent[0]) < len(LOG) / 4
+    assert sent[1] == "ls"
 
 
 def test_it_learns_when_cancelled_in_a_tool(provider, options, traces):

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -69,8 +70,11 @@ def test_containers_with_other_repositories_have_other_states(provider, tmp_path
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     provider.play(lambda _: Reply.call("bash", {"command": SUBMIT}))
     one, other = Container("one"), Container("other")
+    log = tmp_path / "log.jsonl"
     for container in (one, one, other):
-        agent(container, {}).run("Fix it.")
+        agent(container, {"log": log}).run("Fix it.")
+    first, second, third = (json.loads(line)["repo"] for line in log.read_text().splitlines())
+    assert first == second != third
     states = [FileStore(path=path).load() for path in tmp_path.glob("state/**/*.json")]
     assert sorted(state.status().tasks for state in states) == [1, 2]
 
