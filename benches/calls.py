@@ -103,7 +103,9 @@ def once(name: str, call: Callable[..., object], *arguments: object) -> None:
 
 def time_answer(kind: Any, saved: str, id: str, reply: str) -> None:
     once(f"{kind.__name__}.requests, one open", kind.load(saved).requests)
-    time(f"{kind.__name__}.answer", ONCE, lambda a, _: a.answer(id, reply), lambda: kind.load(saved))
+    time(
+        f"{kind.__name__}.answer", ONCE, lambda a, _: a.answer(id, reply), lambda: kind.load(saved)
+    )
 
 
 def time_settings(saved: str) -> None:

@@ -161,7 +161,9 @@ def questions(calls: list[Call], failures: list[Call]) -> dict[str, Any]:
     build = {"tool": "Bash", "input": {"command": "make all"}, "output": "ok", "exit_code": 0}
     for number in range(4):
         run = controller.begin(str(number), prompt=PROMPT, tools=TOOLS)
-        controller.learn(play(run, [pick.choice(failures), build, *pick.sample(calls, 18)]).finish())
+        controller.learn(
+            play(run, [pick.choice(failures), build, *pick.sample(calls, 18)]).finish()
+        )
     skill = {"text": "Build with `make all`.", "scope": "^make ", "confirm": "^make all"}
     skill |= {"contradict": "^make all.*not found", "need": "^make .*No rule"}
     judged = Controller(Config.paper()).begin("bench", prompt=PROMPT, tools=TOOLS)

@@ -31,7 +31,10 @@ test("configure keeps the settings that it does not name", () => {
 });
 
 test("usage is priced, and a ledger is summed", () => {
-  assert.equal(economizer.cost({ cacheRead: 0.5 }, { input_tokens: 1, cache_read_input_tokens: 8 }), 5);
+  assert.equal(
+    economizer.cost({ cacheRead: 0.5 }, { input_tokens: 1, cache_read_input_tokens: 8 }),
+    5,
+  );
   const { ledger } = begin();
   assert.equal(economizer.netSaving({ ...ledger, tools: { saved: 9, cost: 2 } }), 7);
 });

@@ -274,7 +274,9 @@ def _response(
             result = [_taken(view, m) if isinstance(m, AIMessage) else m for m in response.result]
             response = replace(response, result=result)
     # The recursion limit comes before the next model call. Only a thread could be resumed.
-    if cast(EconomizerState, request.state)["economizer_steps_left"] < 2 and not _thread(request.runtime):
+    if cast(EconomizerState, request.state)["economizer_steps_left"] < 2 and not _thread(
+        request.runtime
+    ):
         view.session.finish("aborted")
     update = {"economizer_live": live, **_checkpoint(view, request.runtime)}
     return ExtendedModelResponse(response, Command(update=update))
