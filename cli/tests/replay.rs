@@ -192,6 +192,13 @@ fn a_longer_lifetime_is_credited_only_for_misses_that_followed_a_pause() {
 }
 
 #[test]
+fn usage_under_a_providers_own_names_is_not_taken_as_free_in_silence() {
+    let log = [json!({ "id": "a", "turns": [{ "usage": { "input_tokens": 5000 } }] })];
+    let warning = String::from_utf8(run("replay", &[&log], &[]).stderr).unwrap();
+    assert!(warning.contains("in 1 run, where no `usage` has `input`"), "{warning}");
+}
+
+#[test]
 fn a_bad_setting_is_named() {
     let error = |flags: &[&str]| String::from_utf8(run("replay", &[], flags).stderr).unwrap();
     assert!(error(&["--set", "tools.idle_tasks=0"]).contains("`tools.idle_tasks`: 0 is outside"));

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
@@ -20,7 +21,7 @@ use super::repeats::{self, Fingerprint};
 use super::spool::{Spool, read_at};
 use super::task_log;
 use crate::log::Conversation;
-use crate::show::harmless;
+use crate::show::{counted, harmless};
 
 /// Every conversation under some paths.
 pub struct Corpus {
@@ -49,6 +50,8 @@ struct Shared {
     spool: Spool,
     progress: Progress,
     skipped: Mutex<Vec<String>>,
+    /// The runs read from task logs in which no turn has a prompt's token counts.
+    unbilled: AtomicU32,
 }
 
 /// Where one conversation's line lies.
@@ -106,7 +109,8 @@ impl Corpus {
     fn group(entries: Vec<Entry>, spool: Spool, skipped: Vec<String>) -> Self {
         let entries = arrange(entries);
         let progress = Progress::new("runs", entries.len());
-        let shared = Arc::new(Shared { spool, progress, skipped: Mutex::new(skipped) });
+        let shared =
+            Arc::new(Shared { spool, progress, skipped: skipped.into(), unbilled: 0.into() });
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
         for mut entry in entries {
             by_name.entry(std::mem::take(&mut entry.repo)).or_default().push(entry);
@@ -125,6 +129,12 @@ impl Corpus {
     pub fn skipped(&self) -> Vec<String> {
         let mut all = self.shared.skipped.lock().unwrap_or_else(PoisonError::into_inner).clone();
         all.sort();
+        if let runs @ 1.. = self.shared.unbilled.load(Ordering::Relaxed) {
+            all.push(format!(
+                "the prompts' cost in {}, where no `usage` has `input`, `cache_read` or `cache_write`",
+                counted(runs, "run", "runs")
+            ));
+        }
         all
     }
 
@@ -142,6 +152,11 @@ impl Repo {
         self.entries.iter().filter_map(|entry| {
             let recorded = entry.read(&self.shared.spool);
             self.shared.progress.step();
+            if let Ok(Recorded { conversation, native: false }) = &recorded
+                && conversation.turns.iter().map(|turn| turn.usage.prompt()).max() == Some(0)
+            {
+                self.shared.unbilled.fetch_add(1, Ordering::Relaxed);
+            }
             let mut skipped = self.shared.skipped.lock().unwrap_or_else(PoisonError::into_inner);
             entry.source.excuse(recorded, &mut skipped).transpose()
         })
