@@ -100,12 +100,16 @@ pub fn run(args: &Args) -> Result<()> {
     if status.tasks == 0 && status.skills.is_empty() {
         return Ok(writeln!(out, "Nothing is learned yet: the agent has not finished a task.")?);
     }
-    writeln!(out, "Learned from {}.", show::counted(status.tasks, "task", "tasks"))?;
+    writeln!(out, "Learned from {}.", tasks(status.tasks))?;
     write_skills(&status, &mut out)?;
     write_tools(&status.tools, &mut out)?;
     write_guard(&status, &mut out)?;
     write_context(&status.context, &mut out)?;
     Ok(write_ledger(&status, &mut out)?)
+}
+
+fn tasks(count: u32) -> String {
+    show::counted(count, "task", "tasks")
 }
 
 fn write_skills(status: &Status, out: &mut impl Write) -> io::Result<()> {
@@ -115,8 +119,12 @@ fn write_skills(status: &Status, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "  {}  {}", skill.id, skill.text)?;
         writeln!(
             out,
-            "      {}; of {} tasks in scope, {} confirmed it, {} needed it and {} opposed it",
-            skill.state, evidence.in_scope, evidence.confirmed, evidence.needed, evidence.opposed
+            "      {}; of {} in scope, {} confirmed it, {} needed it and {} opposed it",
+            skill.state,
+            tasks(evidence.in_scope),
+            evidence.confirmed,
+            evidence.needed,
+            evidence.opposed
         )?;
     }
     Ok(())
@@ -135,7 +143,7 @@ fn write_tools(tools: &[ToolStatus], out: &mut impl Write) -> io::Result<()> {
             None => "loaded".into(),
         };
         let name = tool.name.as_deref().unwrap_or("(unnamed)").escape_debug().to_string();
-        writeln!(out, "  {name:24} {state}; not called in the last {} tasks", tool.idle_tasks)?;
+        writeln!(out, "  {name:24} {state}; not called for {}", tasks(tool.idle_tasks))?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use economizer::{Arrival, Controller, Trace};
 use economizer_store::StateFile;
 use serde_json::json;
@@ -66,17 +66,16 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// The repositories with these names, or else the only one. A state does not record whose it is.
 fn chosen<'a>(repos: &'a [Repo], names: &[String]) -> Result<Vec<&'a Repo>> {
-    let choices = || repos.iter().map(|repo| format!("\n  --repo {:?}", repo.name));
-    let refuse = |cause: String| bail!("{cause}. Choose from:{}", String::from_iter(choices()));
-    if let Some(name) = names.iter().find(|&name| repos.iter().all(|repo| repo.name != *name)) {
-        return refuse(format!("no run is from {name:?}"));
+    let choices = repos.iter().map(|repo| format!("--repo {:?}", repo.name));
+    let choices = choices.collect::<Vec<_>>().join("\n  ");
+    for name in names {
+        let known = repos.iter().any(|repo| repo.name == *name);
+        ensure!(known, "no run is from {name:?}. Choose from:\n  {choices}");
     }
-    if names.is_empty() && repos.len() > 1 {
-        return refuse(format!(
-            "these runs are from {} repositories, and a state is for one",
-            repos.len()
-        ));
-    }
+    ensure!(
+        !names.is_empty() || repos.len() < 2,
+        "these runs are from several repositories, and a state is for one. Choose from:\n  {choices}"
+    );
     Ok(repos.iter().filter(|repo| names.is_empty() || names.contains(&repo.name)).collect())
 }
 

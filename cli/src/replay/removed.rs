@@ -129,3 +129,24 @@ impl<'a> Memory<'a> {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Memory;
+
+    #[test]
+    fn a_word_is_fetched_only_once_its_last_copy_is_out_of_sight() {
+        let inputs = ["first_word", "second_word", "third_word"].map(|word| json!(word));
+        let text = "first_word second_word third_word";
+        let mut memory = Memory::default();
+        (1..=2).for_each(|call| memory.show(call, text.into(), text));
+        memory.elide(1);
+        assert!(memory.needed_by(3, &inputs[0]).is_empty());
+        memory.elide(2);
+        assert_eq!(memory.needed_by(4, &inputs[1])[0].1.call, 2);
+        memory.fold(4);
+        assert_eq!(memory.needed_by(5, &inputs[2]).len(), 1);
+    }
+}

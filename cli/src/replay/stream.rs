@@ -107,9 +107,9 @@ impl<'a> Stream<'a> {
             player.play(number, turn)?;
         }
         // Only now does the controller hear how the run ended.
-        let mut played = player.finish(conversation.outcome);
-        let learned = agent.controller.learn(&played.trace);
-        let totals = &mut played.totals;
+        let mut result = player.finish(conversation.outcome);
+        let learned = agent.controller.learn(&result.trace);
+        let totals = &mut result.totals;
         totals.avoidable_calls = learned.avoidable_calls;
 
         let place = Place { task: &conversation.id, turn: None, call: None };
@@ -117,7 +117,7 @@ impl<'a> Stream<'a> {
             events.emit(place, &change.into())?;
         }
         events.emit(place, &Event::Priced { baseline: totals.baseline, cost: totals.cost() })?;
-        Ok(played)
+        Ok(result)
     }
 
     /// What each agent's controller has learned so far.

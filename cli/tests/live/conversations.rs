@@ -133,7 +133,7 @@ fn parallel_calls_and_sixteen_agents_lose_nothing() {
     together(calls.collect());
     let session = machine.state_files().find(|path| path.ends_with("session")).unwrap();
     let saved = fs::read_to_string(session).unwrap();
-    let mut run = economizer::Run::load(saved.lines().nth(1).unwrap()).unwrap();
+    let mut run = economizer::Run::load(saved.lines().next().unwrap()).unwrap();
     assert_eq!(run.observe(economizer::Call::new("Bash", &Value::Null, "")).call, 17);
 
     together(tasks.iter().map(|task| task.start("PostToolUse", shell("x", "ls", "a"))).collect());

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::{Dialect, folder};
 use crate::hook::event::{Event, Finished, Kind, Opening, Reply};
 use crate::hook::transcript::Record;
-use crate::input::native::copilot::usage;
-use crate::input::native::fields::{list, number_after, string};
+use crate::input::native::copilot::{exit_code, usage};
+use crate::input::native::fields::{list, string};
 
 pub const EVENTS: &[(&str, Option<&str>)] = &[
     ("sessionStart", None),
@@ -120,7 +120,7 @@ fn finished<'a>(call: &'a Value, text: &'a str, is_error: bool) -> Finished<'a> 
         tool: string(&call["toolName"]),
         input: &call["toolArgs"],
         output: output.into(),
-        exit_code: status.split_once(" with ").and_then(|(_, end)| number_after("exit code ", end)),
+        exit_code: exit_code(status.trim_start()),
         is_error,
     }
 }

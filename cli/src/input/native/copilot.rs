@@ -123,9 +123,12 @@ pub fn usage(counts: &Value) -> Usage {
 
 fn reply(data: &Value) -> Reply {
     let output = text(first([&data["result"]["content"], &data["error"]["message"]]));
-    let exit_code = data["shellExecution"]["exitCode"].as_i64().or_else(|| {
-        let trailer = output.lines().next_back()?.strip_prefix('<')?;
-        number_after("exit code ", trailer.split_once(" with ")?.1)
-    });
+    let exit_code = data["shellExecution"]["exitCode"].as_i64().or_else(|| exit_code(&output));
     Reply { output, exit_code, is_error: data["success"] == false }
+}
+
+/// The exit code in a shell result's last line, such as `<shellId: 4 completed with exit code 1>`.
+pub fn exit_code(output: &str) -> Option<i64> {
+    let status = output.lines().next_back()?.strip_prefix('<')?;
+    number_after("exit code ", status.split_once(" with ")?.1)
 }
