@@ -23,7 +23,7 @@ impl Folder {
     }
 
     fn log(&self, name: &str, ids: Range<u32>, mut task: Value) {
-        task["turns"] = json!([{ "usage": { "input": 5000 } }]);
+        task["turns"] = json!([{ "usage": { "input": 2500, "cache_write": 2000 } }]);
         let line = |id: u32| {
             task["id"] = id.to_string().into();
             task.to_string()

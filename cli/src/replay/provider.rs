@@ -114,7 +114,9 @@ impl<'a> Provider<'a> {
             self.meter.ledger[lever].cost +=
                 lost * (self.meter.miss_price() - self.prices.cache_read);
         }
-        billed
+        // The meter takes all that missed the cache as one kind, which an untouched turn need not.
+        let untouched = (billed.prompt(), billed.cache_read) == (usage.prompt(), usage.cache_read);
+        if untouched { *usage } else { billed }
     }
 
     /// Credits a turn that an abort prevented.
