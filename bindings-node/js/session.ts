@@ -226,7 +226,8 @@ export class Session {
     this.outcome = given ?? "unknown";
     // The core refuses a grade that is no outcome, which then stays unknown.
     const graded = async () => new Controller().begin({ id: "" }).finish(await grade?.()).outcome;
-    const final = given ?? (await this.#containedAsync(graded)) ?? "unknown";
+    // Without a grade nothing is awaited before `learn`, so a host may exit as its stream ends.
+    const final = given ?? (grade && (await this.#containedAsync(graded))) ?? "unknown";
     this.outcome = final;
 
     const trace = this.#contained(() => this.#run?.finish(final));
