@@ -71,6 +71,9 @@ def targets() -> Iterator[Row]:
             what = f"`{call}` from {name}, 200 tools, after 10 and 10,000 tasks"
             met = max(few, many) < 100e-6 and many <= few * SAME
             yield row(what, "Under 100 µs, and the same", f"{time(few)} and {time(many)}", met)
+        whole = times["begin, 200 whole definitions"]
+        what = f"`begin` from {name}, 200 whole definitions"
+        yield row(what, "Under 100 µs", time(whole), whole < 100e-6)
     ours, theirs = commands["import and first observe"], commands["LangChain import"]
     yield faster("Import and first `observe`", ours, "importing LangChain's middleware", theirs, 50)
     ours, theirs = commands["hook, 200 calls in"], commands["python3 start"]
