@@ -1,4 +1,6 @@
-use economizer::{CacheAdvice, CacheLifetime, Controller, Host};
+use economizer::{
+    CacheAdvice, CacheLifetime, Controller, Host, Ledger, Outcome, Task, Turn, Usage,
+};
 use serde_json::json;
 
 use crate::harness::{Harness, controller, lines};
@@ -42,4 +44,63 @@ fn keep_alives_are_priced_always_and_advised_only_on_request() {
 fn an_observing_lever_gives_no_advice() {
     let advice = advice(controller(&json!({ "presets": ["observe"] })), &[900.0, 900.0]);
     assert!(advice.lifetime.is_none() && advice.one_hour_gain > 0.0);
+}
+
+/// Learns a task of two turns, `pause` seconds apart. The first writes 10,000 tokens. The second
+/// has 2,000 more to write, and 100 that are not cached. Both ask for the lifetime `hour` says.
+fn two_turns(controller: &mut Controller, pause: f64, hour: bool) -> Ledger {
+    let id = controller.status().tasks.to_string();
+    let mut run = controller.begin(Task { id, host: Host::library(), ..Task::default() }).unwrap();
+    let read = if pause <= if hour { 3600.0 } else { 300.0 } { 10_000 } else { 0 };
+    for (at, input, cache_read, cache_write) in
+        [(50.0, 0, 0, 10_000), (50.0 + pause, 100, read, 12_000 - read)]
+    {
+        let cache_write_1h = if hour { cache_write } else { 0 };
+        let usage = Usage { input, cache_read, cache_write, cache_write_1h, output: 0 };
+        run.turn(Turn { usage, at: Some(at), id: None });
+    }
+    controller.learn(&run.finish(Outcome::Success));
+    run.ledger()
+}
+
+fn after(tasks: usize, pause: f64) -> Controller {
+    let mut controller = Controller::default();
+    (0..tasks).for_each(|_| _ = two_turns(&mut controller, pause, false));
+    controller
+}
+
+#[test]
+fn an_hour_gains_the_write_that_it_spares_and_pays_a_premium_on_the_others() {
+    let gain = |pause| after(1, pause).status().context.cache.one_hour_gain;
+    let (premium, spared) = (12_000.0 * 0.75, 10_000.0 * 1.15);
+    assert_close(gain(300.0), -premium);
+    assert_close(gain(301.0), spared - premium);
+    assert_close(gain(3600.0), spared - premium);
+    assert_close(gain(3601.0), -premium - 10_000.0 * 0.75);
+    assert_close(after(2, 301.0).status().context.cache.one_hour_gain, 1.97 * (spared - premium));
+}
+
+#[test]
+fn keep_alives_gain_the_write_less_their_reads_and_those_wasted_at_the_end() {
+    let gain = |pause| after(2, pause).status().context.cache.keep_alive_gain;
+    let with = |count: f64| 1.97 * (10_000.0 * 1.15 - count * (1000.0 + 1210.0));
+    assert_close(gain(300.0), 0.0);
+    assert_close(gain(570.0), with(1.0));
+    assert_close(gain(571.0), with(2.0));
+    assert_close(gain(1380.0), with(4.0));
+    assert_close(gain(1381.0), 0.0);
+}
+
+#[test]
+fn the_hour_is_credited_only_when_it_was_advised_and_used() {
+    let net = |tasks, hour| two_turns(&mut after(tasks, 900.0), 900.0, hour).cache.net();
+    assert_close(net(2, true), 10_000.0 * 1.15 - 12_000.0 * 0.75);
+    assert_close(net(2, false), 0.0);
+    assert_close(net(0, true), 0.0);
+}
+
+/// Advice is rounded to whole tokens.
+#[track_caller]
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 0.5, "{found} is not {expected}");
 }

@@ -1,5 +1,5 @@
 use economizer::pricing::{Lever, Meter, tokens, words};
-use economizer::{Balance, Controller, Ledger, Prices, Task, Turn, Usage};
+use economizer::{Balance, Call, Controller, Ledger, Prices, Task, Turn, Usage};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -217,6 +217,76 @@ fn a_gain_is_booked_as_saved_and_a_loss_as_cost() {
     ledger.book(Lever::Cache, 30.0);
     ledger.book(Lever::Cache, -20.0);
     assert_eq!(ledger.cache, Balance { saved: 30.0, cost: 20.0 });
+}
+
+#[test]
+fn ledgers_add_up() {
+    let balance = Balance { saved: 30.0, cost: 20.0 };
+    let one = Ledger { spent: 7.0, tools: balance, ..Ledger::default() };
+    let sum: Ledger = [one, one].iter().sum();
+    assert_eq!((sum.spent, sum.tools), (14.0, Balance { saved: 60.0, cost: 40.0 }));
+}
+
+#[test]
+fn a_replayed_write_keeps_its_lifetime_and_its_price() {
+    let mut meter = warm_meter();
+    meter.change_unsent(Lever::Shaping, -600.0);
+    let hour = |write| Usage { cache_write_1h: write, output: 70, ..usage(15_000, write) };
+    assert_eq!(meter.replay(&hour(1000)), hour(400));
+    assert_close(meter.ledger.shaping.saved, 600.0 * 2.0);
+}
+
+#[test]
+fn one_cold_turn_moves_the_usual_hit_rate_by_a_tenth() {
+    let mut meter = warm_meter();
+    meter.replay(&usage(0, 20_000));
+    meter.refetch(Lever::Shaping, 0.0);
+    assert_close(meter.ledger.shaping.cost, 20_000.0 * (0.9 * 0.1 + 0.1 * 1.25) + 500.0);
+}
+
+#[test]
+fn a_request_after_a_rewrite_is_cheaper_by_what_went() {
+    let mut meter = warm_meter();
+    meter.elide(1, 1500.0);
+    meter.refetch(Lever::Shaping, 0.0);
+    assert_close(meter.ledger.shaping.cost, 13_500.0 * 0.1 + 500.0);
+}
+
+#[test]
+fn the_turn_before_a_compaction_has_nothing_left_to_elide() {
+    let mut meter = warm_meter();
+    meter.compacted();
+    meter.replay(&usage(0, 5000));
+    meter.elide(3, 1000.0);
+    meter.replay(&usage(5000, 100));
+    assert_close(meter.ledger.elision.saved, 0.0);
+}
+
+#[test]
+fn a_live_run_notices_a_compaction_that_nobody_reported() {
+    let mut run = Controller::default().begin(Task::default()).unwrap();
+    run.turn(turn(0, 10_000));
+    let coloured = "\x1b[32mall is well\x1b[0m\n".repeat(100);
+    run.observe(Call::new("bash", &json!({ "command": "./run" }), &coloured));
+    run.turn(turn(10_000, 400));
+    let saved = run.ledger().shaping.saved;
+    run.turn(turn(0, 3000));
+    assert!(saved > 0.0);
+    assert_close(run.ledger().shaping.saved, saved);
+}
+
+#[test]
+fn a_changed_prefix_is_charged_at_the_tasks_own_prices() {
+    let prices = Prices { cache_read: 0.5, cache_write: 3.0, ..Prices::default() };
+    let mut controller = Controller::default();
+    let mut run = controller.begin(Task::default()).unwrap();
+    run.turn(turn(0, 10_000));
+    controller.learn(&run.finish(economizer::Outcome::Success));
+    controller.add_skill("Run the tests with `make check`.").unwrap();
+    let mut run = controller.begin(Task { prices, ..Task::default() }).unwrap();
+    run.turn(turn(2000, 8000));
+    let added = tokens(run.policy().prefix.len());
+    assert_close(run.ledger().skills.cost, added * 0.5 + 0.8 * (10_000.0 - added) * 2.5);
 }
 
 #[test]
