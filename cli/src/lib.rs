@@ -6,6 +6,7 @@ pub mod hook;
 pub mod hosts;
 pub mod input;
 pub mod install;
+mod journal;
 pub mod learn;
 pub mod log;
 pub mod replay;

@@ -13,6 +13,7 @@ use super::Agent;
 use super::event::Event;
 use crate::input;
 use crate::install::{Mask, program};
+use crate::journal::Journal;
 use crate::settings::Settings;
 
 /// The longest that OpenAI keeps a cache.
@@ -134,7 +135,10 @@ impl Project {
         let config = Settings::of_user()?.config;
         self.state.update(|controller| {
             controller.configure(config)?;
+            let journal = Journal::beside(&self.state, controller);
             controller.learn(trace);
+            // Only `economizer learn` needs the journal, and it reports one that it cannot use.
+            _ = journal.and_then(|journal| journal.note_followed(controller, trace));
             Ok(())
         })?
     }

@@ -223,3 +223,18 @@ fn copilot_is_granted_a_recall_and_nothing_more() {
         assert_eq!(send("permissionRequest", &command), "");
     }
 }
+
+#[test]
+fn learn_skips_the_transcript_of_what_the_hooks_have_put_in_the_state() {
+    let machine = Machine::new();
+    let followed = machine.conversation("claude", "followed");
+    followed.respond(1, 10_000);
+    followed.send("PostToolUse", shell(1, "ls", "a"));
+    followed.finish();
+    machine.conversation("claude", "earlier").respond(1, 10_000);
+    let state = machine.state("claude");
+    let learn = format!("learn ../followed.jsonl ../earlier.jsonl --state {}", state.display());
+    assert_eq!(machine.run(&learn), "1 new, 0 resumed, 1 already learned\n");
+    fs::remove_file(&state).unwrap();
+    assert_eq!(machine.run(&learn), "2 new, 0 resumed, 0 already learned\n");
+}

@@ -84,6 +84,9 @@ def test_a_stream_of_tasks(agent):
     assert replay["tasks"] == 6
     # Replay sizes a reply by its text where that is more than was recorded.
     assert replay["baseline"] == pytest.approx(bill, rel=0.03)
+    [state] = agent.sandbox.home.glob(f".local/state/**/{agent.name}.json")
+    relearned = agent.economizer("learn", agent.sandbox.home / agent.transcripts, "--state", state)
+    assert relearned == "0 new, 0 resumed, 6 already learned\n"
 
     git_status = ["git", "status", "--porcelain"]
     assert agent.sandbox.run(git_status, cwd=agent.root).stdout == ""

@@ -1,7 +1,5 @@
 //! `economizer learn`: learns from recorded runs into a state file.
 
-mod journal;
-
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -11,8 +9,8 @@ use economizer::{Arrival, Controller, Trace};
 use economizer_store::StateFile;
 use serde_json::json;
 
-use self::journal::{Journal, RunHash};
 use crate::input::{Corpus, Repo};
+use crate::journal::{Journal, RunHash};
 use crate::replay::{Events, Options, Stream};
 use crate::settings;
 
@@ -55,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
     let arrivals = state.update(|controller| -> Result<Vec<Arrival>> {
         let mut taught = controller.clone();
         taught.configure(config)?;
-        let arrivals = Journal::beside(&state)?.teach(&mut taught, &runs)?;
+        let arrivals = Journal::beside(&state, &taught)?.teach(&mut taught, &runs)?;
         *controller = taught;
         Ok(arrivals)
     })??;

@@ -1,4 +1,5 @@
-//! Every run that `learn` has put into a state. The controller knows only its last 2,000 traces.
+//! Every run that `learn` or a hook has put into a state. The controller knows only its last 2,000
+//! traces, and a hook's trace of a conversation is not the one that its transcript gives.
 
 use std::collections::BTreeMap;
 
@@ -14,13 +15,19 @@ use crate::log::Conversation;
 /// whether its state was then saved. The rest of its memory is for forks, which add no task.
 const RECENT_TASKS: u32 = 1000;
 
-/// Names a recorded run by all that it holds.
+/// Names a run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RunHash(u64);
 
 impl RunHash {
+    /// A recorded run is known by all that it holds, since attempts at one task share its id.
     pub fn of(conversation: &Conversation) -> Result<Self> {
         Ok(Self(xxh3_64(&serde_json::to_vec(conversation)?)))
+    }
+
+    /// A hook knows a conversation only by its id.
+    fn of_followed(trace: &Trace) -> Self {
+        Self(xxh3_64(trace.id().as_bytes()))
     }
 }
 
@@ -31,7 +38,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn beside(state: &StateFile) -> Result<Self> {
+    pub fn beside(state: &StateFile, controller: &Controller) -> Result<Self> {
         let path = state.path().canonicalize().unwrap_or_else(|_| state.path().into());
         let path = path.with_added_extension("learned");
         let file = LockedFile::open(&path)?;
@@ -39,7 +46,17 @@ impl Journal {
         let learned_at = learned_at.with_context(|| {
             format!("{} is damaged; without it, old runs may count twice", path.display())
         })?;
-        Ok(Self { file, learned_at: learned_at.unwrap_or_default() })
+        let mut journal = Self { file, learned_at: learned_at.unwrap_or_default() };
+        // The state has lost these: it was removed, or restored, or a kill came before its save.
+        let tasks = controller.status().tasks;
+        journal.learned_at.retain(|_, &mut at| at <= tasks);
+        Ok(journal)
+    }
+
+    /// Notes that `controller` has just learned `trace` from a hook.
+    pub fn note_followed(mut self, controller: &Controller, trace: &Trace) -> Result<()> {
+        self.learned_at.entry(RunHash::of_followed(trace)).or_insert(controller.status().tasks);
+        self.save()
     }
 
     /// Has `controller` learn the runs that are new to it. The caller then saves its state.
@@ -49,10 +66,10 @@ impl Journal {
         runs: &[(RunHash, Trace)],
     ) -> Result<Vec<Arrival>> {
         let mut tasks = controller.status().tasks;
-        // The state has lost these: it was removed, or restored, or a kill came before its save.
-        self.learned_at.retain(|_, &mut at| at <= tasks);
         let learn = |(hash, trace): &(RunHash, Trace)| {
-            if self.learned_at.get(hash).is_some_and(|at| tasks - at >= RECENT_TASKS) {
+            if self.learned_at.contains_key(&RunHash::of_followed(trace))
+                || self.learned_at.get(hash).is_some_and(|at| tasks - at >= RECENT_TASKS)
+            {
                 return Arrival::Duplicate;
             }
             let arrival = controller.learn(trace).arrival;
@@ -61,7 +78,11 @@ impl Journal {
             arrival
         };
         let arrivals = runs.iter().map(learn).collect();
-        self.file.replace_durably(&serde_json::to_vec(&self.learned_at)?)?;
+        self.save()?;
         Ok(arrivals)
+    }
+
+    fn save(&self) -> Result<()> {
+        Ok(self.file.replace_durably(&serde_json::to_vec(&self.learned_at)?)?)
     }
 }
