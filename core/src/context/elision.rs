@@ -85,3 +85,6 @@ pub(super) fn choose(
     calls.reverse();
     Some(Choice { calls, write_price, expected_gain: worth + (MARGIN - 1.0) * write_price })
 }
+
+#[cfg(test)]
+mod tests;
