@@ -12,3 +12,4 @@ mod purity;
 mod simulation;
 mod state;
 mod support;
+mod tool_value;
