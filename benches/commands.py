@@ -113,7 +113,8 @@ def time_log(size: str) -> None:
     STATE.unlink(missing_ok=True)
     repo = json.loads(next(log.open())).get("repo")
     only = ["--repo", repo] if repo else []
-    time_command(f"learn, one repository, {size} log", "learn", log, "--state", STATE, *only)
+    runs = FOLDER / f"{size}-learn.jsonl"
+    time_command(f"learn, one repository, {size} log", "learn", runs, "--state", STATE, *only)
     time_command(f"convert, {size} log", "convert", log)
     time_command(f"compare, {size} log", "compare", log, log)
 

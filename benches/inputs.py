@@ -204,6 +204,15 @@ def write_log(path: Path, calls: list[Call]) -> None:
             print(json.dumps(task | {"prompt": PROMPT, "tools": TOOLS, "turns": turns}), file=log)
 
 
+def one_agent(log: Path) -> Iterator[str]:
+    """A log without other agents' runs in its first repository, which `learn` would refuse."""
+    first = json.loads(next(log.open()))
+    for line in log.open():
+        task = json.loads(line)
+        if task["repo"] != first["repo"] or task.get("harness") == first.get("harness"):
+            yield line
+
+
 def main(folder: Path, economizer: str, logs: list[str]) -> None:
     log = folder / "large.jsonl"
     if logs:
@@ -242,6 +251,9 @@ def main(folder: Path, economizer: str, logs: list[str]) -> None:
         write_log(log, history)
     tasks = sum(1 for _ in log.open())
     (folder / "small.jsonl").write_text("".join(islice(log.open(), tasks // 10)))
+    for size in ("small", "large"):
+        with (folder / f"{size}-learn.jsonl").open("w") as kept:
+            kept.writelines(one_agent(folder / f"{size}.jsonl"))
 
 
 if __name__ == "__main__":
