@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::typed::{OMITTED, base_name, template};
+use crate::saved::is_default;
 
 /// A command, split into how it was run and what it was run on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,10 +36,6 @@ pub(super) struct Attempt {
     /// The agent had installed something, so this says nothing of a fresh checkout.
     #[serde(skip_serializing_if = "is_default")]
     pub after_install: bool,
-}
-
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// What came of a command.

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::SkillsConfig;
-use super::attempt::{Attempt, End, is_default};
+use super::attempt::{Attempt, End};
 use super::blame;
 use super::disjoint::Files;
 use super::typed::{self, OMITTED, base_name};
+use crate::saved::is_default;
 use crate::sense::{Command, Observation};
 use crate::{Activity, Mode, hash, redact};
 
