@@ -133,6 +133,6 @@ fn a_full_record_forgets_the_tools_that_are_gone_but_not_the_kept() {
     idle_task(&mut controller, &names.iter().map(|name| (&**name, 100)).collect::<Vec<_>>(), 0);
     assert!(controller.keep_tool("gone").is_err() && controller.keep_tool("kept").is_ok());
     let tools = controller.status().tools;
-    let named = tools.iter().filter(|tool| tool.name.is_some()).count();
-    assert_eq!((tools.len(), named), (511, 255), "8 KiB of names are kept");
+    let with_name = tools.iter().filter(|tool| tool.name.is_some()).count();
+    assert_eq!((tools.len(), with_name), (511, 255), "8 KiB of names are kept");
 }
