@@ -60,6 +60,7 @@ mod cost;
 mod error;
 mod guard;
 mod hash;
+mod json_size;
 mod lines;
 mod model;
 mod packed;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Prices, Result, Usage};
+use crate::cost::{count, tokens};
+use crate::{Error, Prices, Result, Usage, json_size};
 
 /// τ: one conversation that is about to start.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ impl Tool {
 
     /// What its definition adds to every request.
     pub fn tokens(&self) -> f64 {
-        crate::cost::tokens(self.schema_chars.unwrap_or(0) as usize)
+        tokens(self.schema_chars.unwrap_or(0) as usize)
     }
 
     /// Reads a definition in Anthropic's, OpenAI's, Gemini's or MCP's shape, or in this type's own.
@@ -103,7 +104,7 @@ impl Tool {
         let schema_chars = match field(&["schema_chars", "schemaChars"]) {
             Some(size) => u32::deserialize(size)
                 .map_err(|error| Error::input("tools.schema_chars", error.to_string()))?,
-            None => u32::try_from(definition.to_string().len()).unwrap_or(u32::MAX),
+            None => count(json_size::of(definition)),
         };
         let role = Option::deserialize(&definition["role"])
             .map_err(|error| Error::input("tools.role", error.to_string()))?;

@@ -39,6 +39,7 @@ pub(crate) use reader::Sense;
 pub use reader::signature;
 pub use redact::redact;
 pub(crate) use role::role_of;
+pub(crate) use text::base_name;
 
 #[cfg(test)]
 mod tests;

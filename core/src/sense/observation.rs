@@ -107,7 +107,7 @@ pub(crate) struct Edit<'a> {
 pub(crate) enum Obstacle {
     MissingProgram(String),
     MissingModule(String),
-    MissingVariable(String),
+    MissingVariable,
     /// The host's name, or an empty string where the output does not give it.
     Unreachable(String),
     Encoding,

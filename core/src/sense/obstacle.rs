@@ -122,8 +122,8 @@ fn in_line(line: &str, commands: &[Command]) -> Option<Obstacle> {
                 .filter(|name| !name.is_empty() && !name.starts_with(['.', '/']))
                 .map(|name| Obstacle::MissingModule(stored(name))),
             Sign::Attribute => None,
-            Sign::Variable => (variable(after).or_else(|| variable(before)))
-                .map(|name| Obstacle::MissingVariable(stored(name))),
+            Sign::Variable => (names_variable(after) || names_variable(before))
+                .then_some(Obstacle::MissingVariable),
             Sign::Host => Some(Obstacle::Unreachable(stored(host(line, after)))),
             Sign::Encoding => Some(Obstacle::Encoding),
             Sign::Usage => Some(Obstacle::Usage),
@@ -153,12 +153,12 @@ fn is_test_label(name: &str, commands: &[Command]) -> bool {
         .any(|label| label == name || !label.contains('/') && label.split('.').any(|it| it == last))
 }
 
-fn variable(text: &str) -> Option<&str> {
-    text.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_').find(|word| {
+fn names_variable(text: &str) -> bool {
+    text.split(|symbol: char| !symbol.is_ascii_alphanumeric() && symbol != '_').any(|word| {
         word.len() > 2
             && word.starts_with(|symbol: char| symbol.is_ascii_uppercase())
             && !word.contains(|symbol: char| symbol.is_ascii_lowercase())
-            && !matches!(*word, "ERROR" | "FATAL" | "FAILED" | "FAIL" | "ERR")
+            && !matches!(word, "ERROR" | "FATAL" | "FAILED" | "FAIL" | "ERR")
     })
 }
 

@@ -60,7 +60,7 @@ pub(super) fn last_word(text: &str) -> &str {
     &text[trailing(text, is_word)..]
 }
 
-pub(super) fn base_name(path: &str) -> &str {
+pub(crate) fn base_name(path: &str) -> &str {
     &path[trailing(path, |byte| byte != b'/' && byte != b'\\')..]
 }
 

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::typed::{OMITTED, base_name, template};
+use super::typed::{OMITTED, template};
 use crate::saved::is_default;
+use crate::sense::base_name;
 
 /// A command, split into how it was run and what it was run on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -32,7 +32,7 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
         _ if attempts.len() > 1 || failure.line.contains("cd:") => End::Unclear,
         None | Some(Obstacle::MissingProgram(_)) => End::Failed,
         Some(Obstacle::MissingModule(_)) => End::Import,
-        Some(Obstacle::MissingVariable(_)) => End::Unset,
+        Some(Obstacle::MissingVariable) => End::Unset,
         Some(Obstacle::Unreachable(host))
             if attempts.iter().any(|it| asked_elsewhere(it, host)) =>
         {

@@ -48,7 +48,7 @@ impl Detectors {
     pub fn check(&mut self) -> Result<(), Refusal> {
         let Self { scope, confirm, contradict, need } = self;
         let patterns = [scope, confirm, contradict, need];
-        let length: usize = patterns.iter().map(|it| super::line::json_len(&it.source)).sum();
+        let length: usize = patterns.iter().map(|it| crate::json_size::of_text(&it.source)).sum();
         if length > MAX_PATTERN_BYTES {
             return Err(format!("its detectors are longer than {MAX_PATTERN_BYTES} bytes"));
         }

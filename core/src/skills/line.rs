@@ -1,30 +1,34 @@
 //! What a line must be before it can enter a prompt.
 
 use super::detectors::worked;
+use super::fact::option_name;
 use super::window::ARROW;
 use crate::model::Refusal;
-use crate::redact;
+use crate::{json_size, redact};
 
+/// With escapes, so that it bounds the saved state too.
 pub(super) const MAX_LINE_BYTES: usize = 200;
 
 const DISCOURAGING: [&str; 8] = ["not", "don't", "never", "no", "avoid", "skip", "without", "stop"];
 const LOOKING: [&str; 7] = ["read", "search", "explor", "inspect", "look", "grep", "brows"];
+/// Parts of the names of options and variables that get round a check instead of passing it.
+#[rustfmt::skip]
+const EVASIONS: [&str; 10] = [
+    "force", "noverify", "nocheck", "insecure", "unauthorized", "skip", "ignore", "exclude",
+    "deselect", "snapshot",
+];
 
-/// Limits count escapes, so that they bound the saved state too.
-pub(super) fn json_len(text: &str) -> usize {
-    let escape = |byte| match byte {
-        b'"' | b'\\' => 1,
-        ..b' ' => 5,
-        _ => 0,
-    };
-    text.len() + text.bytes().map(escape).sum::<usize>()
+/// A line that taught `git push --force` would do harm, however often that had worked.
+pub(super) fn evades_a_check(word: &str) -> bool {
+    let letters = option_name(word).to_ascii_lowercase().replace(['-', '_'], "");
+    EVASIONS.iter().any(|it| letters.contains(it))
 }
 
 /// What holds for any line, whoever wrote it.
 pub(super) fn check(text: &str) -> Result<(), Refusal> {
     if text.is_empty() {
         Err("it is empty".into())
-    } else if json_len(text) > MAX_LINE_BYTES {
+    } else if json_size::of_text(text) > MAX_LINE_BYTES {
         Err(format!("it is longer than {MAX_LINE_BYTES} bytes"))
     } else if text.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
         Err("it is not one line of plain text".into())
@@ -53,6 +57,10 @@ pub(super) fn check_proposed(text: &str, digest: &[&str]) -> Result<(), Refusal>
     }
     let mut one_worked = false;
     for command in text.split('`').skip(1).step_by(2) {
+        let is_setting = |word: &&str| word.starts_with('-') || word.contains('=');
+        if command.split(' ').filter(is_setting).any(evades_a_check) {
+            return Err("it names an option that gets round a check".into());
+        }
         let mut seen = digest.iter().filter(|line| quotes(command, line)).peekable();
         if seen.peek().is_none() {
             return Err("it names a command that no recent task ran".into());

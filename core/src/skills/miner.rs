@@ -5,7 +5,9 @@
 
 use super::attempt::{Attempt, End};
 use super::fact::{Fact, Spelling, asks_for_utf8, option_name, probe};
+use super::line;
 use super::typed::{OMITTED, runs_tests};
+use crate::sense::base_name;
 
 /// How many commands after a failure may be its remedy.
 const REACH: usize = 6;
@@ -13,11 +15,14 @@ const MAX_FACTS: usize = 8;
 const MAX_OPTION_WORDS: usize = 2;
 /// These get a pass by leaving out the tests that fail.
 const FILTERS: [&str; 7] = ["-k", "-t", "-g", "-run", "--grep", "--filter", "--tests"];
-/// Parts of the names of options and variables that get round a check instead of passing it.
-#[rustfmt::skip]
-const EVASIONS: [&str; 10] = [
-    "force", "noverify", "nocheck", "insecure", "unauthorized", "skip", "ignore", "exclude",
-    "deselect", "snapshot",
+/// Programs that run the same project's tasks. Any other two that share a verb have a project each.
+const RIVALS: [&[&str]; 6] = [
+    &["npm", "pnpm", "yarn", "bun"],
+    &["pip", "pip3", "uv", "conda", "mamba", "poetry", "pdm"],
+    &["mvn", "mvnw"],
+    &["gradle", "gradlew"],
+    &["make", "gmake", "just"],
+    &["docker", "podman"],
 ];
 /// Other lists of version control are empty only by their filter, or by what the agent has done.
 const LISTS: [&str; 2] = ["tag", "reflog"];
@@ -98,7 +103,8 @@ fn other_form(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     if old == new && (!old.is_empty() || same_script) {
         return Some(Fact::Launcher { trap: failed.form.clone(), remedy: remedy() });
     }
-    let same_verb = old.contains(' ')
+    let same_verb = are_rivals(old, new)
+        && old.contains(' ')
         && last_word(old) == last_word(new)
         && failed.arguments == worked.arguments;
     let same_job = same_verb || runs_tests(old) && runs_tests(new);
@@ -144,11 +150,13 @@ fn arguments(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     }
 }
 
-/// A line that taught `git push --force` would do harm, however often that had worked.
 fn evades(word: &str) -> bool {
-    let name = option_name(word);
-    let letters = name.to_ascii_lowercase().replace(['-', '_'], "");
-    FILTERS.contains(&name) || EVASIONS.iter().any(|part| letters.contains(part))
+    FILTERS.contains(&option_name(word)) || line::evades_a_check(word)
+}
+
+fn are_rivals(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|tool| base_name(tool.split(' ').next().unwrap_or(tool)));
+    RIVALS.iter().any(|programs| programs.contains(&old) && programs.contains(&new))
 }
 
 fn spelling(old: &str, new: &str) -> Option<Spelling> {

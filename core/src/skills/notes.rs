@@ -6,9 +6,9 @@ use super::SkillsConfig;
 use super::attempt::{Attempt, End};
 use super::blame;
 use super::disjoint::Files;
-use super::typed::{self, OMITTED, base_name};
+use super::typed::{self, OMITTED};
 use crate::saved::is_default;
-use crate::sense::{Command, Observation};
+use crate::sense::{Command, Observation, base_name};
 use crate::{Activity, Mode, hash, redact};
 
 const MAX_ATTEMPTS: usize = 48;

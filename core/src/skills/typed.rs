@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use crate::redact;
-use crate::sense::Command;
+use crate::sense::{Command, base_name};
 
 /// Stands for what is left out: code, prose, or a value that may be secret.
 pub(super) const OMITTED: &str = "...";
@@ -82,10 +82,6 @@ pub(super) fn template<'a>(words: impl Iterator<Item = &'a str>) -> String {
         text.extend([word, " "]);
     }
     redact(text.trim_end()).into_owned()
-}
-
-pub(super) fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Knows `pytest`, `runtests.py` and `npm run test:unit` by their names, but not `testbed`.

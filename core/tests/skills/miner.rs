@@ -193,6 +193,7 @@ fn a_fallback_does_not_show_that_a_tool_is_there() {
 fn another_job_is_no_remedy_for_sharing_a_verb() {
     teaches_nothing(&[fails("go test ./...", "--- FAIL: TestCart"), works("npm test")]);
     teaches_nothing(&[fails("pip install lxml", "error: no wheel"), works("npm install jsdom")]);
+    teaches_nothing(&[fails("cargo test", "test cart::total ... FAILED"), works("npm test")]);
 }
 
 #[test]

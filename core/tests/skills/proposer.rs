@@ -191,3 +191,11 @@ fn a_line_that_is_known_or_forgotten_is_refused() {
     stream.tasks(5, &detour());
     refuses(stream, &reply(&[candidate()]), "forgotten");
 }
+
+#[test]
+fn a_line_that_gets_round_a_check_is_refused() {
+    let mut stream = Stream::with(SkillsConfig::paper());
+    stream.tasks(4, &[missing("pytest tests"), works("make check --ignore-errors")]);
+    let text = "Run tests with `make check --ignore-errors`.";
+    refuses(stream, &reply(&[changed("text", text)]), "gets round a check");
+}

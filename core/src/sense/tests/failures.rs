@@ -162,7 +162,7 @@ fn tells_obstacles_from_faults_in_the_code() {
         ("rg x", "zsh:1: command not found: rg", Some(MissingProgram("rg".into()))),
         ("make", "make: protoc: No such file or directory", Some(MissingProgram("protoc".into()))),
         ("python app.py", TRACEBACK, Some(MissingModule("yaml".into()))),
-        ("./deploy", "deploy: REGION: unbound variable", Some(MissingVariable("REGION".into()))),
+        ("./deploy", "deploy: REGION: unbound variable", Some(MissingVariable)),
         ("curl x", "curl: (6) Could not resolve host: a.test", Some(Unreachable("a.test".into()))),
         ("./run", "UnicodeEncodeError: 'ascii' codec can't encode", Some(Encoding)),
         ("pytest --fast", "pytest: error: unrecognized arguments: --fast", Some(Usage)),
