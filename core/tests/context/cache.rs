@@ -99,6 +99,25 @@ fn the_hour_is_credited_only_when_it_was_advised_and_used() {
     assert_close(net(0, true), 0.0);
 }
 
+#[test]
+fn nothing_is_priced_without_both_times_and_billed_writes() {
+    let unbilled = Usage { input: 10_000, ..Usage::default() };
+    let billed = Usage { cache_write: 10_000, ..Usage::default() };
+    for (usage, times) in [(unbilled, [Some(0.0), Some(900.0)]), (billed, [None, None])] {
+        let mut controller = Controller::default();
+        let mut run = controller.begin(Task::default()).unwrap();
+        times.into_iter().for_each(|at| run.turn(Turn { usage, at, id: None }));
+        controller.learn(&run.finish(Outcome::Success));
+        assert_eq!(controller.status().context.cache, CacheAdvice::default());
+    }
+}
+
+#[test]
+fn allowing_keep_alives_advises_nothing_without_evidence() {
+    let allowed = controller(&json!({ "context": { "keep_alive": true } }));
+    assert_eq!(allowed.status().context.cache, CacheAdvice::default());
+}
+
 /// Advice is rounded to whole tokens.
 #[track_caller]
 fn assert_close(found: f64, expected: f64) {

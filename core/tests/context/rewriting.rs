@@ -61,6 +61,14 @@ fn a_pending_elision_happens_on_the_first_cold_request() {
 }
 
 #[test]
+fn a_cache_counts_as_cold_a_minute_after_its_lifetime() {
+    let harness = late_in_a_run(&experienced(), rewriting(), None);
+    let elides =
+        |pause: f64| harness.run.clone().prepare(Some(harness.now + pause)).rewrite.is_some();
+    assert!(!elides(360.0) && elides(361.0));
+}
+
+#[test]
 fn nothing_is_elided_without_the_hosts_leave_or_where_old_outputs_are_needed() {
     let mut needy = Controller::default();
     for _ in 0..4 {

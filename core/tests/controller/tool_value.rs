@@ -94,9 +94,41 @@ fn the_masked_tools_together_must_pay_for_the_loader() {
     // The loader costs 200 a task, and each tool starts with 375 against it.
     assert_eq!(masks(&[("a", 287)], 1), [false]);
     assert_eq!(masks(&[("a", 288)], 1), [true]);
+    assert_eq!(masks(&[("a", 237), ("b", 237)], 1), [false, false]);
     assert_eq!(masks(&[("a", 238), ("b", 238), ("c", 100)], 1), [true, true, false]);
     assert_eq!(masks(&[("a", 195)], 2), [false]);
     assert_eq!(masks(&[("a", 196)], 2), [true]);
+}
+
+#[test]
+fn the_list_grows_with_a_new_tool_and_empties_when_the_loader_no_longer_pays() {
+    let mut controller = Controller::default();
+    idle_task(&mut controller, &[("a", 300)], 0);
+    idle_task(&mut controller, &[("a", 300), ("b", 300)], 0);
+    assert!(savings(&controller).iter().all(Option::is_some));
+    (0..40).for_each(|_| idle_task(&mut controller, &[("a", 40), ("b", 1)], 0));
+    assert_eq!(savings(&controller), [None, None]);
+}
+
+#[test]
+fn a_tool_that_would_save_nothing_stays_loaded() {
+    let mut controller = Controller::default();
+    let mut run = begin(&controller, &[("a", 10_000), ("b", 125)], 0);
+    warm_turns(&mut run, 20);
+    controller.learn(&run.finish(Outcome::Success));
+    assert_eq!(savings(&controller), [Some(29_625.0), None]);
+}
+
+#[test]
+fn the_loader_is_charged_once_for_each_prompt_of_a_conversation() {
+    let mut controller = Controller::default();
+    let mut run = begin(&controller, &[("a", 226)], 0);
+    for masked in [false, true] {
+        warm_turns(&mut run, 10);
+        controller.learn(&run.finish(Outcome::Success));
+        assert_eq!(savings(&controller)[0].is_some(), masked);
+        run.prompt("Go on.");
+    }
 }
 
 #[test]
@@ -126,12 +158,12 @@ fn a_tool_that_is_kept_or_gone_pays_nothing_towards_the_loader() {
 
 #[test]
 fn a_full_record_forgets_the_tools_that_are_gone_but_not_the_kept() {
-    let mut controller = Controller::default();
-    idle_task(&mut controller, &[("gone", 100), ("kept", 100)], 0);
-    controller.keep_tool("kept").unwrap();
+    let (mut controller, kept) = (Controller::default(), "k".repeat(32));
+    idle_task(&mut controller, &[("gone", 100), (&kept, 100)], 0);
+    controller.keep_tool(&kept).unwrap();
     let names: Vec<_> = (0..511).map(|number| format!("tool_{number:027}")).collect();
     idle_task(&mut controller, &names.iter().map(|name| (&**name, 100)).collect::<Vec<_>>(), 0);
-    assert!(controller.keep_tool("gone").is_err() && controller.keep_tool("kept").is_ok());
+    assert!(controller.keep_tool("gone").is_err() && controller.keep_tool(&kept).is_ok());
     let tools = controller.status().tools;
     let with_name = tools.iter().filter(|tool| tool.name.is_some()).count();
     assert_eq!((tools.len(), with_name), (511, 255), "8 KiB of names are kept");
