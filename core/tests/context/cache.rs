@@ -89,6 +89,11 @@ fn keep_alives_gain_the_write_less_their_reads_and_those_wasted_at_the_end() {
     assert_close(gain(571.0), with(2.0));
     assert_close(gain(1380.0), with(4.0));
     assert_close(gain(1381.0), 0.0);
+
+    // A pause too short for a keep-alive costs none.
+    let mut controller = after(2, 570.0);
+    two_turns(&mut controller, 269.0, false);
+    assert_close(controller.status().context.cache.keep_alive_gain, 0.97 * with(1.0) - 1210.0);
 }
 
 #[test]
