@@ -1,4 +1,4 @@
-use economizer::pricing::{Lever, Meter, tokens, words};
+use economizer::pricing::{Lever, Meter, input_words, tokens, words};
 use economizer::{Balance, Call, Controller, Ledger, Prices, Task, Turn, Usage};
 use proptest::prelude::*;
 use serde_json::json;
@@ -287,6 +287,15 @@ fn a_changed_prefix_is_charged_at_the_tasks_own_prices() {
     run.turn(turn(2000, 8000));
     let added = tokens(run.policy().prefix.len());
     assert_close(run.ledger().skills.cost, added * 0.5 + 0.8 * (10_000.0 - added) * 2.5);
+}
+
+#[test]
+fn the_words_of_an_input_are_those_of_all_its_strings() {
+    let input =
+        json!({ "a_long_key": ["cat src/cart.py", { "b": "round_total" }], "c": 123_456_789 });
+    let mut found = Vec::new();
+    input_words(&input, &mut |word| found.push(word));
+    assert_eq!(found, ["src/cart.py", "round_total"]);
 }
 
 #[test]
