@@ -103,13 +103,13 @@ fn other_form(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     if old == new && (!old.is_empty() || same_script) {
         return Some(Fact::Launcher { trap: failed.form.clone(), remedy: remedy() });
     }
-    let same_verb = are_rivals(old, new)
-        && old.contains(' ')
+    let same_verb = old.contains(' ')
         && last_word(old) == last_word(new)
         && failed.arguments == worked.arguments;
     let same_job = same_verb || runs_tests(old) && runs_tests(new);
     // A suite that fails and another that passes are not two ways to do one job.
-    let explained = failed.end.blocked() || same_verb || share_a_name(failed, worked);
+    let explained =
+        failed.end.blocked() || same_verb && are_rivals(old, new) || share_a_name(failed, worked);
     (same_job && explained).then(|| Fact::Tool { trap: old.to_owned(), remedy: remedy() })
 }
 
