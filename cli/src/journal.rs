@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use economizer::{Arrival, Controller, Trace};
 use economizer_store::{LockedFile, StateFile};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::hosts::Harness;
 use crate::log::Conversation;
 
 /// For this many tasks after a run, the controller is asked about it, since only it can tell
@@ -17,17 +18,28 @@ const RECENT_TASKS: u32 = 1000;
 
 /// Names a run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct RunHash(u64);
+struct RunHash(u64);
 
 impl RunHash {
-    /// A recorded run is known by all that it holds, since attempts at one task share its id.
-    pub fn of(conversation: &Conversation) -> Result<Self> {
-        Ok(Self(xxh3_64(&serde_json::to_vec(conversation)?)))
+    /// A hook knows a conversation only by the id that its harness gave it.
+    fn followed(harness: Harness, trace: &Trace) -> Self {
+        Self(xxh3_64_with_seed(trace.id().as_bytes(), harness as u64))
     }
+}
 
-    /// A hook knows a conversation only by its id.
-    fn of_followed(trace: &Trace) -> Self {
-        Self(xxh3_64(trace.id().as_bytes()))
+/// A recorded run, ready to be learned.
+pub struct Lesson {
+    /// Of all that it holds, since attempts at one task share its id.
+    content: RunHash,
+    followed: RunHash,
+    trace: Trace,
+}
+
+impl Lesson {
+    pub fn new(conversation: &Conversation, trace: Trace) -> Result<Self> {
+        let content = RunHash(xxh3_64(&serde_json::to_vec(conversation)?));
+        let harness = Harness::named(conversation.harness.as_deref().unwrap_or_default());
+        Ok(Self { content, followed: RunHash::followed(harness, &trace), trace })
     }
 }
 
@@ -54,27 +66,30 @@ impl Journal {
     }
 
     /// Notes that `controller` has just learned `trace` from a hook.
-    pub fn note_followed(mut self, controller: &Controller, trace: &Trace) -> Result<()> {
-        self.learned_at.entry(RunHash::of_followed(trace)).or_insert(controller.status().tasks);
+    pub fn note_followed(
+        mut self,
+        controller: &Controller,
+        harness: Harness,
+        trace: &Trace,
+    ) -> Result<()> {
+        self.learned_at
+            .entry(RunHash::followed(harness, trace))
+            .or_insert(controller.status().tasks);
         self.save()
     }
 
     /// Has `controller` learn the runs that are new to it. The caller then saves its state.
-    pub fn teach(
-        mut self,
-        controller: &mut Controller,
-        runs: &[(RunHash, Trace)],
-    ) -> Result<Vec<Arrival>> {
+    pub fn teach(mut self, controller: &mut Controller, runs: &[Lesson]) -> Result<Vec<Arrival>> {
         let mut tasks = controller.status().tasks;
-        let learn = |(hash, trace): &(RunHash, Trace)| {
-            if self.learned_at.contains_key(&RunHash::of_followed(trace))
-                || self.learned_at.get(hash).is_some_and(|at| tasks - at >= RECENT_TASKS)
+        let learn = |Lesson { content, followed, trace }: &Lesson| {
+            if self.learned_at.contains_key(followed)
+                || self.learned_at.get(content).is_some_and(|at| tasks - at >= RECENT_TASKS)
             {
                 return Arrival::Duplicate;
             }
             let arrival = controller.learn(trace).arrival;
             tasks = tasks.saturating_add((arrival == Arrival::New).into());
-            self.learned_at.entry(*hash).or_insert(tasks);
+            self.learned_at.entry(*content).or_insert(tasks);
             arrival
         };
         let arrivals = runs.iter().map(learn).collect();

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use economizer::{Arrival, Controller, Trace};
+use economizer::{Arrival, Controller};
 use economizer_store::StateFile;
 use serde_json::json;
 
 use crate::input::{Corpus, Repo};
-use crate::journal::{Journal, RunHash};
+use crate::journal::{Journal, Lesson};
 use crate::replay::{Events, Options, Stream};
 use crate::settings;
 
@@ -77,7 +77,7 @@ fn chosen<'a>(repos: &'a [Repo], names: &[String]) -> Result<Vec<&'a Repo>> {
     Ok(repos.iter().filter(|repo| names.is_empty() || names.contains(&repo.name)).collect())
 }
 
-fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<(RunHash, Trace)>> {
+fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<Lesson>> {
     let mut stream = Stream::new(watcher, options);
     let (mut runs, mut harnesses) = (Vec::new(), BTreeSet::new());
     for recorded in repos.iter().flat_map(|repo| repo.conversations()) {
@@ -87,7 +87,7 @@ fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<
         if conversation.parent.is_none() {
             harnesses.extend(conversation.harness.clone());
             let played = stream.play(&recorded, &mut Events::none())?;
-            runs.push((RunHash::of(conversation)?, played.trace));
+            runs.push(Lesson::new(conversation, played.trace)?);
         }
     }
     ensure!(!runs.is_empty(), "there are no runs to learn from in these paths");

@@ -137,8 +137,9 @@ impl Project {
             controller.configure(config)?;
             let journal = Journal::beside(&self.state, controller);
             controller.learn(trace);
+            let harness = self.agent.harness();
             // Only `economizer learn` needs the journal, and it reports one that it cannot use.
-            _ = journal.and_then(|journal| journal.note_followed(controller, trace));
+            _ = journal.and_then(|journal| journal.note_followed(controller, harness, trace));
             Ok(())
         })?
     }
