@@ -16,7 +16,7 @@ pub const CODEX_AGENTS: &str = "agents";
 /// How their names start. Hooks and transcripts join a namespace to a name differently.
 const CODEX_AGENT_TOOLS: [&str; 3] = ["collaboration", "multi_agent", "list_agent_models"];
 
-/// A program that runs an agent. A new one goes last: the journal's hashes hold their places.
+/// A program that runs an agent. The journal's hashes hold these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Harness {
     /// A loop of your own, or a library adapter: everything but rewriting history

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use economizer::{Arrival, Controller, Trace};
 use economizer_store::{LockedFile, StateFile};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::hosts::Harness;
 use crate::log::Conversation;
@@ -23,7 +23,7 @@ struct RunHash(u64);
 impl RunHash {
     /// A hook knows a conversation only by the id that its harness gave it.
     fn followed(harness: Harness, trace: &Trace) -> Self {
-        Self(xxh3_64_with_seed(trace.id().as_bytes(), harness as u64))
+        Self(xxh3_64(format!("{harness:?} {}", trace.id()).as_bytes()))
     }
 }
 
