@@ -45,6 +45,8 @@ impl Lesson {
 
 pub struct Journal {
     file: LockedFile,
+    /// What the file held when it was opened.
+    saved: Option<Vec<u8>>,
     /// The state's count of tasks once each run was in it.
     learned_at: BTreeMap<RunHash, u32>,
 }
@@ -54,11 +56,12 @@ impl Journal {
         let path = state.path().canonicalize().unwrap_or_else(|_| state.path().into());
         let path = path.with_added_extension("learned");
         let file = LockedFile::open(&path)?;
-        let learned_at = file.read()?.map(|saved| serde_json::from_slice(&saved)).transpose();
+        let saved = file.read()?;
+        let learned_at = saved.as_deref().map(serde_json::from_slice).transpose();
         let learned_at = learned_at.with_context(|| {
             format!("{} is damaged; without it, old runs may count twice", path.display())
         })?;
-        let mut journal = Self { file, learned_at: learned_at.unwrap_or_default() };
+        let mut journal = Self { file, saved, learned_at: learned_at.unwrap_or_default() };
         // The state has lost these: it was removed, or restored, or a kill came before its save.
         let tasks = controller.status().tasks;
         journal.learned_at.retain(|_, &mut at| at <= tasks);
@@ -97,7 +100,12 @@ impl Journal {
         Ok(arrivals)
     }
 
+    /// A hook comes here after every prompt, and only a conversation's first changes anything.
     fn save(&self) -> Result<()> {
-        Ok(self.file.replace_durably(&serde_json::to_vec(&self.learned_at)?)?)
+        let content = serde_json::to_vec(&self.learned_at)?;
+        if self.saved.as_ref() != Some(&content) {
+            self.file.replace_durably(&content)?;
+        }
+        Ok(())
     }
 }
