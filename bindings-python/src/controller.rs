@@ -56,7 +56,7 @@ impl Controller {
     /// take them. `Task` describes the other arguments.
     #[pyo3(signature = (
         id, *, prompt = None, tools = None, host = None, prices = None, root = None, window = None,
-        number = None,
+        number = None, shared = false,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn begin(
@@ -70,6 +70,7 @@ impl Controller {
         root: Option<std::path::PathBuf>,
         window: Option<u32>,
         number: Option<u32>,
+        shared: bool,
     ) -> PyResult<Run> {
         let task = Task {
             id: id.into_string(),
@@ -80,6 +81,7 @@ impl Controller {
             root: root.map(|root| root.to_string_lossy().into_owned()),
             window,
             number,
+            shared,
         };
         let run = self.0.with(py, |controller| controller.begin(task))?.map_err(refusal)?;
         Ok(Run(Shared::new(run)))

@@ -40,6 +40,11 @@ pub struct Task {
     /// them, so that re-audits fall evenly. By default it follows the last task learned.
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub number: Option<u32>,
+    /// Users who must not learn of each other share this state, as when a request names no scope.
+    /// The task then learns, and is told, only facts about well-known programs.
+    #[serde(default)]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub shared: bool,
 }
 
 /// One entry of the host's tool catalogue.

@@ -91,6 +91,7 @@ impl<'a> Stream<'a> {
             root: conversation.root.clone(),
             window: conversation.window.or(settings.window),
             number: None,
+            shared: false,
         };
 
         let agent = self.agent((conversation.harness.clone(), conversation.parent.is_some()));
