@@ -22,7 +22,7 @@ export interface NativeRun
     input: string,
     output: Printed,
     code: number | null,
-    ...flags: [isError: boolean, verbatim: boolean]
+    ...rest: [isError: boolean, verbatim: boolean, attachments: string | null, at: string]
   ): string;
   finish(outcome: string): NativeTrace;
 }

@@ -30,6 +30,10 @@ export interface Call {
   isError?: boolean | undefined;
   /** Whether the host has to send this output as it is, so that nothing may be cut from it. */
   verbatim?: boolean | undefined;
+  /** Any text that identifies the result's images and other parts that are not text. */
+  attachments?: string | null | undefined;
+  /** When it finished, in Unix seconds. */
+  at?: number | null | undefined;
 }
 
 /**
@@ -89,7 +93,7 @@ export class Run {
   }
 
   /** Reports a finished call, and says what to send and whether to carry on. */
-  observe({ tool, input, output, exitCode: code, isError, verbatim }: Call): Step {
+  observe({ tool, input, output, exitCode: code, isError, verbatim, attachments, at }: Call): Step {
     const reply = call(() =>
       this.#native.observe(
         text("tool", tool),
@@ -98,6 +102,8 @@ export class Run {
         exitCode(code),
         Boolean(isError),
         Boolean(verbatim),
+        attachments === undefined || attachments === null ? null : text("attachments", attachments),
+        json("at", at),
       ),
     );
     const end = reply.indexOf("\n");

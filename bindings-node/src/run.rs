@@ -49,6 +49,7 @@ impl Run {
     /// Returns the step as a line of JSON, and then its output, which is thus never escaped. A string
     /// that is not cut comes back empty, since JavaScript still holds it.
     #[napi(catch_unwind)]
+    #[expect(clippy::too_many_arguments, reason = "an object would be slower to read")]
     pub fn observe(
         &mut self,
         tool: String,
@@ -57,10 +58,21 @@ impl Run {
         exit_code: Option<i64>,
         is_error: bool,
         verbatim: bool,
+        attachments: Option<String>,
+        at: String,
     ) -> Result<String> {
         let (input, text) = (parse("input", &input)?, wire::text(&output));
-        let call =
-            Call { tool: &tool, input: &input, output: &text, exit_code, is_error, verbatim };
+        let (attachments, at) = (attachments.as_deref(), decode("at", &at)?);
+        let call = Call {
+            tool: &tool,
+            input: &input,
+            output: &text,
+            exit_code,
+            is_error,
+            verbatim,
+            attachments,
+            at,
+        };
         let mut step = self.0.observe(call);
         let sent = std::mem::take(&mut step.output);
         // U+FFFD may stand for a lone surrogate, which JavaScript's copy would still hold.

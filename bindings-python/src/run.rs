@@ -85,9 +85,12 @@ impl Run {
 
     /// Reports a finished call, and says what to send and whether to carry on.
     ///
-    /// `verbatim` says that the host must send this one output as it is.
+    /// `verbatim` says that the host must send this one output as it is. `attachments` is any
+    /// text that identifies the result's images and other parts that are not text. `at` is when
+    /// the call finished, in Unix seconds.
     #[pyo3(signature = (
         tool, input, output, *, exit_code = None, is_error = false, verbatim = false,
+        attachments = None, at = None,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn observe<'py>(
@@ -99,10 +102,20 @@ impl Run {
         exit_code: Option<i64>,
         is_error: bool,
         verbatim: bool,
+        attachments: Option<Text>,
+        at: Option<f64>,
     ) -> PyResult<Observed<'py>> {
         let Printed { text: output, object } = output;
-        let call =
-            Call { tool: &tool, input: &input.0, output: &output, exit_code, is_error, verbatim };
+        let call = Call {
+            tool: &tool,
+            input: &input.0,
+            output: &output,
+            exit_code,
+            is_error,
+            verbatim,
+            attachments: attachments.as_deref(),
+            at,
+        };
         let observe = |run: &mut economizer::Run| run.observe(call);
         let step = if output.len() < LARGE_OUTPUT_BYTES {
             self.0.with(py, observe)?

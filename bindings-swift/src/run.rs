@@ -53,8 +53,13 @@ impl Run {
     }
 
     /// Reports a finished call, and says what to send and whether to carry on. `input` is the JSON
-    /// of its arguments. `verbatim` says that you must send this output as it is.
-    #[uniffi::method(default(exit_code = None, is_error = false, verbatim = false))]
+    /// of its arguments. `verbatim` says that you must send this output as it is. `attachments` is
+    /// any text that identifies the result's images and other parts that are not text. `at` is when
+    /// the call finished, in Unix seconds.
+    #[uniffi::method(default(
+        exit_code = None, is_error = false, verbatim = false, attachments = None, at = None
+    ))]
+    #[expect(clippy::too_many_arguments, reason = "they are Swift's labelled arguments")]
     fn observe(
         &self,
         tool: &str,
@@ -63,9 +68,13 @@ impl Run {
         exit_code: Option<i64>,
         is_error: bool,
         verbatim: bool,
+        attachments: Option<String>,
+        at: Option<f64>,
     ) -> Result<Step> {
         let input = &parse("input", input)?;
-        Ok(lock(&self.0).observe(Call { tool, input, output, exit_code, is_error, verbatim }))
+        let attachments = attachments.as_deref();
+        let call = Call { tool, input, output, exit_code, is_error, verbatim, attachments, at };
+        Ok(lock(&self.0).observe(call))
     }
 
     /// Reports that the host compacted the history itself.

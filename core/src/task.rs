@@ -238,12 +238,26 @@ pub struct Call<'a> {
     pub is_error: bool,
     /// The host must send this output as it is, so it is not shaped.
     pub verbatim: bool,
+    /// Any text that identifies the parts of the result that are not text, such as an image's
+    /// bytes or a hash of them. It is only compared, by its hash.
+    pub attachments: Option<&'a str>,
+    /// When it finished, in Unix seconds. The guard reads from this whether the agent is waiting.
+    pub at: Option<f64>,
 }
 
 impl<'a> Call<'a> {
     /// A call with no exit code and no error mark.
     pub fn new(tool: &'a str, input: &'a Value, output: &'a str) -> Self {
-        Self { tool, input, output, exit_code: None, is_error: false, verbatim: false }
+        Self {
+            tool,
+            input,
+            output,
+            exit_code: None,
+            is_error: false,
+            verbatim: false,
+            attachments: None,
+            at: None,
+        }
     }
 
     /// The same call with an exit code.

@@ -243,11 +243,15 @@ class Run:
         exit_code: SupportsIndex | None = None,
         is_error: bool = False,
         verbatim: bool = False,
+        attachments: str | bytes | None = None,
+        at: float | None = None,
     ) -> Step:
         """
         Reports a finished call, and says what to send and whether to carry on.
 
-        `verbatim` says that the host must send this one output as it is.
+        `verbatim` says that the host must send this one output as it is. `attachments` is any
+        text that identifies the result's images and other parts that are not text. `at` is when
+        the call finished, in Unix seconds.
         """
     @property
     def policy(self, /) -> Policy:

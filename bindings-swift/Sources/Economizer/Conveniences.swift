@@ -34,11 +34,11 @@ extension Run {
     /// Reports a call by the bytes that it printed. What is not UTF-8 becomes U+FFFD.
     public func observe(
         tool: String, input: String, output: Data, exitCode: Int64? = nil, isError: Bool = false,
-        verbatim: Bool = false
+        verbatim: Bool = false, attachments: String? = nil, at: Double? = nil
     ) throws -> Step {
         let text = String(decoding: output, as: UTF8.self)
         return try observe(
             tool: tool, input: input, output: text, exitCode: exitCode, isError: isError,
-            verbatim: verbatim)
+            verbatim: verbatim, attachments: attachments, at: at)
     }
 }

@@ -55,7 +55,8 @@ extension Run {
         return try observe(
             tool: arg("tool"), input: arg["input"].source, output: bytes.reduce(Data(), +),
             exitCode: arg["exit_code"].optional(), isError: arg["is_error"] == .bool(true),
-            verbatim: arg["verbatim"] == .bool(true))
+            verbatim: arg["verbatim"] == .bool(true), attachments: arg["attachments"].optional(),
+            at: arg["at"].optional())
     }
 }
 

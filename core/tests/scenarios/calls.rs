@@ -97,6 +97,8 @@ fn run(it: &mut Run, method: &str, args: &Args) -> Value {
             exit_code: args.get("exit_code"),
             is_error: args.0["is_error"] == true,
             verbatim: args.0["verbatim"] == true,
+            attachments: args.get("attachments"),
+            at: args.get("at"),
             ..Call::new(args.get("tool"), &args.0["input"], args.get("output"))
         })),
         "compacted" => json!(it.compacted()),
