@@ -8,3 +8,4 @@ mod install;
 mod kills;
 mod machine;
 mod masks;
+mod upgrade;

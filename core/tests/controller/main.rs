@@ -13,3 +13,4 @@ mod simulation;
 mod state;
 mod support;
 mod tool_value;
+mod version_one;

@@ -1,31 +1,7 @@
-use economizer::{Arrival, Call, Controller, Error, Host, Outcome, Run, Task, Tool, Trace};
+use economizer::{Call, Controller, Error, Host, Outcome, Task, Tool};
 use serde_json::json;
 
 use crate::support::{learn_task, trace, turn};
-
-/// Written by the first release. They are never edited: a new format adds new files.
-const FROZEN: [&str; 3] = [
-    include_str!("v1/controller.json"),
-    include_str!("v1/run.json"),
-    include_str!("v1/trace.json"),
-];
-
-#[test]
-fn state_of_version_one_opens_whole_and_carries_on() {
-    let mut controller = Controller::load(FROZEN[0]).unwrap();
-    let status = controller.status();
-    assert_eq!((status.tasks, status.guard.budget), (8, Some(7)));
-    assert!(status.skills.iter().any(|skill| skill.text.contains("python -m pytest")));
-    assert!(status.tools.iter().any(|tool| tool.masked.is_some()));
-
-    let mut run = Run::load(FROZEN[1]).unwrap();
-    assert!(run.policy().prefix.contains("python -m pytest"));
-    let source = crate::simulation::source(1);
-    let step = run.observe(Call::new("read_file", &json!({ "path": "src/m1.py" }), &source));
-    assert!(step.output.contains("as shown"), "{}", step.output);
-    assert_eq!(controller.learn(&Trace::load(FROZEN[2]).unwrap()).arrival, Arrival::Duplicate);
-    assert_eq!(controller.learn(&run.finish(Outcome::Success)).arrival, Arrival::New);
-}
 
 #[test]
 fn state_cut_at_any_byte_is_damaged() {
