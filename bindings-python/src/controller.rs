@@ -56,7 +56,7 @@ impl Controller {
     /// take them. `Task` describes the other arguments.
     #[pyo3(signature = (
         id, *, prompt = None, tools = None, host = None, prices = None, root = None, window = None,
-        number = None, shared = false,
+        number = None, shared = false, forced = None,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn begin(
@@ -71,11 +71,13 @@ impl Controller {
         window: Option<u32>,
         number: Option<u32>,
         shared: bool,
+        forced: Option<Vec<String>>,
     ) -> PyResult<Run> {
         let task = Task {
             id: id.into_string(),
             prompt: prompt.map(Text::into_string).unwrap_or_default(),
             tools: tools.into_iter().flatten().flat_map(|defined| defined.0).collect(),
+            forced: forced.unwrap_or_default(),
             host: given(host),
             prices: given(prices),
             root: root.map(|root| root.to_string_lossy().into_owned()),

@@ -139,7 +139,9 @@ impl Controller {
             self.ledger += &part.ledger;
         }
         if config.tools.mode != Mode::Off {
-            self.tools.learn(&trace.tools, first_new, self.prefix.switch_price());
+            let only_prompt_aborted = trace.parts.len() == 1 && trace.outcome == Outcome::Aborted;
+            let ended = !opening.stint.aborted && !only_prompt_aborted;
+            self.tools.learn(&trace.tools, first_new, ended, self.prefix.switch_price());
         }
         let tallies: Vec<_> = parts.iter().map(|part| &part.tally).collect();
         self.context.learn(&tallies, resumed);

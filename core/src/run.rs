@@ -131,6 +131,9 @@ impl Run {
             self.guard.prompt();
             self.tools.prompt();
         }
+        if self.prefix.is_none() {
+            self.tools.unmask_named(text);
+        }
         self.digest = hash::chain(self.digest, text);
         self.context.hear(text);
         self.meter.hear(tokens(text.len()));

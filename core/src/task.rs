@@ -22,6 +22,10 @@ pub struct Task {
     #[serde(default)]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub tools: Vec<Tool>,
+    /// The names of tools that must be loaded: one that a request forces, or that ends the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub forced: Vec<String>,
     /// What the host can do.
     #[serde(default)]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
@@ -58,7 +62,7 @@ pub struct Tool {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub schema_chars: Option<u32>,
-    /// What it does, for the relevance judge.
+    /// What it does, by which it is found, judged or spared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub description: Option<String>,
@@ -66,6 +70,10 @@ pub struct Tool {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub role: Option<Role>,
+    /// The host or its provider already keeps it out of the prompt until the model asks for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub deferred: bool,
 }
 
 impl Tool {
@@ -76,7 +84,7 @@ impl Tool {
 
     /// What its definition adds to every request.
     pub fn tokens(&self) -> f64 {
-        tokens(self.schema_chars.unwrap_or(0) as usize)
+        tokens(self.schema_chars.filter(|_| !self.deferred).unwrap_or(0) as usize)
     }
 
     /// Reads a definition in Anthropic's, OpenAI's, Gemini's or MCP's shape, or in this type's own.
@@ -114,7 +122,10 @@ impl Tool {
         let role = Option::deserialize(&definition["role"])
             .map_err(|error| Error::input("tools.role", error.to_string()))?;
         let description = function["description"].as_str().map(str::to_owned);
-        Ok(vec![Self { description, role, ..Self::new(name, schema_chars) }])
+        let deferred = [definition, function].into_iter().any(|part| {
+            ["defer_loading", "deferLoading", "deferred"].iter().any(|flag| part[flag] == true)
+        });
+        Ok(vec![Self { description, role, deferred, ..Self::new(name, schema_chars) }])
     }
 }
 

@@ -86,6 +86,7 @@ impl<'a> Stream<'a> {
             id: conversation.id.clone(),
             prompt: conversation.prompt.clone(),
             tools: harness.maskable(conversation.tools.clone()),
+            forced: Vec::new(),
             host: Host { rewrite: *rewrite, set_cache_lifetime, ..able },
             prices: settings.prices(model),
             root: conversation.root.clone(),

@@ -4,6 +4,7 @@
 
 mod config;
 mod loader;
+mod needed;
 mod relevance;
 mod toolbox;
 mod usefulness;

@@ -1,9 +1,13 @@
 //! One run's catalogue: what is masked, what gets loaded after all, and what was called.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::loader::LOADER;
+use super::needed::{Mentions, steers_the_run};
 use super::{MaskReason, Masked, ToolsConfig, Usefulness, loader, relevance};
 use crate::cost::{Lever, Meter};
 use crate::lines::clip;
@@ -23,6 +27,9 @@ pub(super) struct Entry {
     pub description: String,
     role: Role,
     tokens: f64,
+    /// No evidence masks it: it is forced, already deferred, or steers the run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    spared: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub masked: Option<MaskReason>,
     /// Set once its schema was asked for or it was called.
@@ -51,6 +58,8 @@ pub(super) struct Listed {
     pub key: u32,
     pub name: String,
     pub tokens: f64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spared: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_call: Option<FirstCall>,
 }
@@ -100,11 +109,18 @@ impl Toolbox {
 
         let mut entries = Vec::with_capacity(task.tools.len());
         let mut doubtful = Vec::new();
+        let mentions = LazyCell::new(|| Mentions::new(&task.prompt));
+        let forced: BTreeSet<&String> = task.forced.iter().collect();
         for (tool, role) in task.tools.iter().zip(roles) {
             Error::limit("a tool's name, in bytes,", tool.name.len(), MAX_NAME_BYTES)?;
             let key = hash::key(&tool.name);
-            let excluded = config.exclude.contains(&tool.name) || shell_only && role != Role::Shell;
-            let maskable = acts && !audit && role == Role::Other;
+            let is_forced = forced.contains(&tool.name);
+            let spared =
+                is_forced || role == Role::Other && (tool.deferred || steers_the_run(tool));
+            let excluded = config.exclude.contains(&tool.name) && !is_forced
+                || shell_only && role != Role::Shell && !spared;
+            let maskable = acts && !audit && role == Role::Other && !spared;
+            let maskable = maskable && !mentions.name(&tool.name, on_demand);
             let masked = match (acts && excluded, maskable) {
                 (true, _) => Some(MaskReason::Excluded),
                 (_, true) => known.mask(config, key, on_demand),
@@ -122,6 +138,7 @@ impl Toolbox {
                 description: clip(&description.unwrap_or_default(), MAX_DESCRIPTION_BYTES).into(),
                 role,
                 tokens: tool.tokens(),
+                spared,
                 masked,
                 first_call: None,
             });
@@ -164,6 +181,16 @@ impl Toolbox {
 
     pub fn answer(&mut self, reply: &str) -> Result<(), Refusal> {
         self.question.take().map_or(Ok(()), |question| question.answer(reply, &mut self.entries))
+    }
+
+    /// Gives back the tools that a message names. Only for one that precedes the first turn.
+    pub fn unmask_named(&mut self, message: &str) {
+        let mentions = LazyCell::new(|| Mentions::new(message));
+        for entry in &mut self.entries {
+            if entry.loadable() && mentions.name(&entry.name, self.on_demand) {
+                entry.masked = None;
+            }
+        }
     }
 
     /// Fixes the tool list, at the first turn.
@@ -240,6 +267,7 @@ impl Toolbox {
                     key: hash::key(tool),
                     name: tool.into(),
                     tokens: 0.0,
+                    spared: false,
                     first_call,
                 });
             }
@@ -260,6 +288,7 @@ impl Toolbox {
                 key: hash::key(&entry.name),
                 name: entry.name.clone(),
                 tokens: entry.tokens,
+                spared: entry.spared,
                 first_call: entry.first_call,
             });
         ToolUse {

@@ -20,6 +20,8 @@ const CALLED: u8 = 1;
 const PINNED: u8 = 2;
 const KEPT: u8 = 4;
 const ON_DEMAND: u8 = 8;
+/// The last task that listed it could not do without it.
+const SPARED: u8 = 16;
 
 /// Key, name, flags, idle tasks, tasks since listed, and the fading mean gain from masking.
 type Row = (u32, String, u8, u16, u8, i32);
@@ -95,7 +97,7 @@ impl Usefulness {
     }
 
     fn reason(&self, config: &ToolsConfig, record: &Record, on_demand: bool) -> Option<MaskReason> {
-        if record.has(KEPT) {
+        if record.has(KEPT | SPARED) {
             None
         } else if on_demand {
             record.has(ON_DEMAND).then(|| MaskReason::OnDemand { saving: self.saving(record) })
@@ -114,7 +116,10 @@ impl Usefulness {
 
     /// Learns from the prompts of a conversation from `first_prompt` on. A resumed conversation is
     /// no new task, so it lengthens no streak. `switch_price` is what a changed tool list costs.
-    pub fn learn(&mut self, used: &ToolUse, first_prompt: usize, switch_price: f64) {
+    ///
+    /// Unless the agent `ended` its first prompt by itself, the run does not show that it can do so
+    /// without the tools that it left uncalled, and lengthens no streak either.
+    pub fn learn(&mut self, used: &ToolUse, first_prompt: usize, ended: bool, switch_price: f64) {
         let (before, total) = used.carry_from(first_prompt);
         let new_task = first_prompt == 0;
         if new_task {
@@ -129,6 +134,7 @@ impl Usefulness {
             let mut fresh = Record { key: tool.key, ..Record::default() };
             let record = index.ok().and_then(|at| self.records.get_mut(at)).unwrap_or(&mut fresh);
             record.absent = 0;
+            record.flags = if tool.spared { record.flags | SPARED } else { record.flags & !SPARED };
             let until = tool.first_call.as_ref().map_or(total, |call| call.carry);
             let mut gain = f64::from(record.gain) + tool.tokens * (until - before).max(0.0);
             match &tool.first_call {
@@ -138,7 +144,7 @@ impl Usefulness {
                     record.idle = 0;
                     gain -= MISS_WEIGHT * call.miss_price;
                 }
-                None if new_task => record.idle = record.idle.saturating_add(1),
+                None if new_task && ended => record.idle = record.idle.saturating_add(1),
                 _ => {}
             }
             record.set_gain(gain);
@@ -181,8 +187,9 @@ impl Usefulness {
 
     /// Moves to the best set of on-demand tools, but only when that repays the changed tool list.
     fn reconsider(&mut self, switch_price: f64) {
-        let listed =
-            || self.records.iter().filter(|record| record.absent == 0 && !record.has(KEPT));
+        let listed = || {
+            self.records.iter().filter(|record| record.absent == 0 && !record.has(KEPT | SPARED))
+        };
         let loader_price = loader::TOKENS * self.carry / self.tasks.max(1.0);
         let value = |masked: &dyn Fn(&Record) -> bool| {
             let savings =

@@ -10,6 +10,7 @@ mod masking;
 mod on_demand;
 mod purity;
 mod simulation;
+mod sparing;
 mod state;
 mod support;
 mod tool_value;
