@@ -126,7 +126,7 @@ type Next<'a> = (u32, &'a Recorded);
 
 fn turn(run: &mut Run, &(at, _): &Next) {
     let usage = Usage { cache_read: 5000 + 600 * at, cache_write: 600, ..Usage::default() };
-    run.turn(Turn { usage, at: Some(at.into()), id: None });
+    run.turn(Turn { usage, at: Some(at.into()), id: None, prices: None });
 }
 
 fn observe(run: &mut Run, (_, call): &Next) -> Step {

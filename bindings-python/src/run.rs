@@ -75,7 +75,7 @@ impl Run {
         id: Option<String>,
     ) -> PyResult<()> {
         let usage = usage.map(|usage| usage.0).unwrap_or_default();
-        self.0.with(py, |run| run.turn(Turn { usage, at, id }))
+        self.0.with(py, |run| run.turn(Turn { usage, at, id, prices: None }))
     }
 
     /// Says how to get the output of a call. A host whose policy has no own tools can skip this.

@@ -44,7 +44,7 @@ impl Run {
     /// Reports a model response, before its calls are observed. `at` is in Unix seconds.
     #[uniffi::method(default(usage = None, at = None, id = None))]
     fn turn(&self, usage: Option<Usage>, at: Option<f64>, id: Option<String>) {
-        lock(&self.0).turn(Turn { usage: usage.unwrap_or_default(), at, id });
+        lock(&self.0).turn(Turn { usage: usage.unwrap_or_default(), at, id, prices: None });
     }
 
     /// Says how to get the output of a call. `input` is the JSON of its arguments.

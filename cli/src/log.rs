@@ -1,6 +1,7 @@
 //! The task log: one conversation per line. Absent and null mean the same.
 
 use economizer::{Outcome, Tool, Usage};
+use economizer_prices::Response;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -17,7 +18,7 @@ pub struct Conversation {
     pub root: Option<String>,
     /// The program that ran the agent.
     pub harness: Option<String>,
-    /// The model's name.
+    /// The model's name, for every turn that names no other.
     pub model: Option<String>,
     /// How it ended.
     #[serde(default, deserialize_with = "or_default")]
@@ -39,6 +40,19 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
 }
 
+impl Conversation {
+    /// What the price of one of its turns depends on.
+    pub fn response<'a>(&'a self, turn: &'a Turn) -> Response<'a> {
+        Response {
+            model: turn.model.as_deref().or(self.model.as_deref()).unwrap_or_default(),
+            tier: turn.tier.as_deref(),
+            speed: turn.speed.as_deref(),
+            at: turn.at,
+            prompt: turn.usage.prompt(),
+        }
+    }
+}
+
 /// One model response, with the results of its calls.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
@@ -51,6 +65,15 @@ pub struct Turn {
     /// Whether the harness compacted the history before this turn.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub compacted: bool,
+    /// Its model, where that is not the conversation's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// Its service tier, where that is not the standard one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<String>,
+    /// `fast`, in fast mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed: Option<String>,
     /// What the model said.
     #[serde(default, deserialize_with = "or_default")]
     pub text: String,

@@ -1,11 +1,13 @@
 //! The user's settings: one TOML file, which hooks and `replay` read alike.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, read_to_string};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use economizer::{Config, Controller, Prices, Task};
+use economizer::{Config, Prices};
+use economizer_prices::{Overrides, OwnPrices, Response};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -33,18 +35,8 @@ pub struct Settings {
     pub config: Config,
     /// The model's context window in tokens, where a log does not give it.
     pub window: Option<u32>,
-    prices: GivenPrices,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GivenPrices {
-    /// The price of a million uncached input tokens. The others are multiples of it.
-    input_dollars: Option<f64>,
-    cache_read: Option<f64>,
-    cache_write: Option<f64>,
-    cache_write_1h: Option<f64>,
-    output: Option<f64>,
+    /// What they pay, where that is not the list price.
+    pub prices: OwnPrices,
 }
 
 impl Flags {
@@ -108,40 +100,33 @@ impl Settings {
             self.window = Some(u32::deserialize(window).context("invalid setting `window`")?);
         }
         if let Some(prices) = fields.remove("prices") {
-            let new = GivenPrices::deserialize(prices).context("invalid setting `prices`")?;
-            let old = self.prices;
-            self.prices = GivenPrices {
-                input_dollars: new.input_dollars.or(old.input_dollars),
-                cache_read: new.cache_read.or(old.cache_read),
-                cache_write: new.cache_write.or(old.cache_write),
-                cache_write_1h: new.cache_write_1h.or(old.cache_write_1h),
-                output: new.output.or(old.output),
-            };
-            let dollars = self.prices.input_dollars.unwrap_or(0.0);
-            ensure!(
-                dollars >= 0.0,
-                "invalid setting `prices.input_dollars`: {dollars} is negative"
-            );
-            Controller::default().begin(Task { prices: self.prices(None), ..Task::default() })?;
+            self.apply_prices(prices)?;
         }
         self.config = self.config.with(&Value::Object(fields))?;
         Ok(())
     }
 
-    /// The user's prices, and the usual ones for `model` where they gave none.
-    pub fn prices(&self, model: Option<&str>) -> Prices {
-        let (given, usual) = (self.prices, Prices::default());
-        Prices {
-            cache_read: given.cache_read.unwrap_or(usual.cache_read),
-            cache_write: given.cache_write.unwrap_or(usual.cache_write),
-            cache_write_1h: given.cache_write_1h.unwrap_or(usual.cache_write_1h),
-            output: given.output.unwrap_or(if is_claude(model) { 5.0 } else { 6.0 }),
+    fn apply_prices(&mut self, mut prices: Value) -> Result<()> {
+        if let Some(models) = prices.as_object_mut().and_then(|prices| prices.remove("models")) {
+            let models = BTreeMap::<String, Overrides>::deserialize(models);
+            for (model, new) in models.context("invalid setting `prices.models`")? {
+                let known = self.prices.models.entry(model).or_default();
+                *known = new.or(*known);
+            }
         }
+        let new = Overrides::deserialize(prices).context("invalid setting `prices`")?;
+        self.prices.all = new.or(self.prices.all);
+        Ok(self.prices.validate()?)
+    }
+
+    /// What `model` charges today for a short prompt. This loads the table of prices.
+    pub fn prices(&self, model: Option<&str>) -> Prices {
+        self.prices.quote(&Response::of(model.unwrap_or_default())).prices
     }
 
     /// What one uncached input token costs in dollars, if the user said.
     pub fn dollars_per_token(&self) -> Option<f64> {
-        self.prices.input_dollars.map(|dollars| dollars / 1e6)
+        self.prices.all.input_dollars.map(|dollars| dollars / 1e6)
     }
 }
 

@@ -27,7 +27,7 @@ impl Unit {
     /// What the amounts mean.
     pub fn note(self) -> &'static str {
         match self.dollars_per_token {
-            Some(_) => "Costs are at the prices that you gave, for every model alike.",
+            Some(_) => "Costs are at list prices, or at your own where you gave them.",
             None => {
                 "Costs are in uncached input tokens. For money, give the price of a million: \
                  --set prices.input_dollars=3"

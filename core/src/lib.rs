@@ -101,7 +101,7 @@ pub use trace::Trace;
 
 /// The cost model that the levers decide by, for programs that price recorded runs.
 pub mod pricing {
-    pub use crate::cost::{Lever, Meter, input_words, tokens, words};
+    pub use crate::cost::{Lever, Meter, TokenRate, input_words, tokens, words};
 }
 
 #[cfg(feature = "uniffi")]

@@ -127,8 +127,8 @@ impl Receipts {
             output: whole(tokens(answer.text.len())),
             ..Usage::default()
         });
-        ledger.spent += prices.cost(&usage);
-        ledger[kind.lever()].cost += prices.cost(&usage);
+        ledger.spend(prices.cost(&usage), prices);
+        ledger.book(kind.lever(), -prices.cost(&usage), prices);
     }
 }
 

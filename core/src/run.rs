@@ -135,8 +135,8 @@ impl Run {
             self.tools.unmask_named(text);
         }
         self.digest = hash::chain(self.digest, text);
-        self.context.hear(text);
-        self.meter.hear(tokens(text.len()));
+        self.context.hear(text, self.meter.rate());
+        self.meter.hear(text.len());
     }
 
     /// Says what to change before the next request. `now` is in Unix seconds.
@@ -154,6 +154,7 @@ impl Run {
 
     /// Reports a model response, before its calls are observed.
     pub fn turn(&mut self, mut turn: Turn) {
+        turn.prices.into_iter().for_each(|prices| self.meter.set_prices(prices));
         if turn.id.as_ref().is_some_and(|id| self.meter.amends(id, &turn.usage)) {
             return;
         }
@@ -203,7 +204,7 @@ impl Run {
         let is_loader = !self.context.owns(call.tool)
             && self.tools.observe(call.tool, call.input, &mut self.meter);
         let sent = if is_loader {
-            self.context.pass(call.output);
+            self.context.pass(call.output, &mut self.meter);
             Sent::default()
         } else {
             self.context.observe(&config.context, &seen, self.calls, content, &mut self.meter)
@@ -213,14 +214,14 @@ impl Run {
             self.guard.abridged(&seen);
         }
         if let Action::Redirect { message, .. } = &action {
-            self.meter.change_unsent(Lever::Guard, tokens(message.len()));
+            self.meter.change_unsent(Lever::Guard, self.meter.tokens(message.len()));
         }
         let mut overwrite = self.overwrites.observe(&seen);
         if let Some(overwrite) = &mut overwrite {
             overwrite.message.take_if(|_| config.context.shaping != Mode::On);
             self.meter.change_unsent(
                 Lever::Shaping,
-                tokens(overwrite.message.as_ref().map_or(0, String::len)),
+                self.meter.tokens(overwrite.message.as_ref().map_or(0, String::len)),
             );
         }
         Step {

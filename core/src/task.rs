@@ -30,7 +30,7 @@ pub struct Task {
     #[serde(default)]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub host: Host,
-    /// The model's prices.
+    /// The model's prices, until a turn brings its own.
     #[serde(default)]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub prices: Prices,
@@ -232,6 +232,9 @@ pub struct Turn {
     /// The provider's id for it. A response reported again counts once, with its last usage.
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub id: Option<String>,
+    /// Its own prices, which hold for later turns too. By default they stay as they were.
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub prices: Option<Prices>,
 }
 
 /// One finished tool call.

@@ -157,7 +157,7 @@ impl Player {
         let usage = value(usage);
         let id = usage["id"].as_str().map(str::to_owned);
         let usage = Usage::from_provider(&usage).unwrap_or(usual);
-        self.run.turn(Turn { usage, at: Some(self.now), id });
+        self.run.turn(Turn { usage, at: Some(self.now), id, prices: None });
         json!(preparation)
     }
 

@@ -101,10 +101,10 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn attempts(path: &Path, settings: &Settings) -> Result<Vec<Attempt>> {
-    let attempt = |Recorded { conversation: run, .. }| {
-        let prices = settings.prices(run.model.as_deref());
+    let attempt = |Recorded { conversation: run, .. }: Recorded| {
+        let prices = |turn| settings.prices.quote(&run.response(turn)).prices;
         Attempt {
-            cost: run.turns.iter().map(|turn| prices.cost(&turn.billed())).sum(),
+            cost: run.turns.iter().map(|turn| prices(turn).cost(&turn.billed())).sum(),
             prompt: (!run.prompt.is_empty()).then(|| xxh3_64(run.prompt.as_bytes())),
             repo: run.repo,
             id: run.id,

@@ -31,7 +31,7 @@ pub enum Record {
 
 impl Record {
     pub fn response(line: &Value, id: &Value, usage: Usage) -> Self {
-        Self::Response(Turn { usage, at: time(&line["timestamp"]), id: owned(id) })
+        Self::Response(Turn { usage, at: time(&line["timestamp"]), id: owned(id), prices: None })
     }
 }
 

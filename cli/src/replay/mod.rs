@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<()> {
     let repos = repos?;
     ensure!(repos.iter().any(|repo| repo.totals.tasks > 0), "there are no runs in these paths");
 
-    let report = Report::new(repos, options.settings.dollars_per_token(), scripted);
+    let report = Report::new(repos, scripted);
     if let Some(path) = &args.html {
         std::fs::write(path, report.html()).with_context(|| path.display().to_string())?;
     }

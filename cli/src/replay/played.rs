@@ -12,7 +12,6 @@ pub struct Played {
     pub totals: Totals,
     pub(crate) trace: Trace,
     pub(crate) harness: Harness,
-    pub(crate) prices: Prices,
     /// One for each recorded turn, even past an abort.
     pub(crate) turns: Vec<PlayedTurn>,
 }
@@ -21,6 +20,8 @@ pub struct Played {
 pub(crate) struct PlayedTurn {
     /// As it was billed without the controller.
     pub usage: Usage,
+    pub prices: Prices,
+    /// This and `saved` are in uncached input tokens.
     pub baseline: f64,
     pub saved: f64,
     pub compacted: bool,

@@ -6,6 +6,7 @@ use economizer::pricing::Lever;
 use economizer::{
     Action, CacheLifetime, Call, Elided, Outcome, Policy, Rewrite, Run, Summary, Task, Turn,
 };
+use economizer_prices::Quote;
 
 use super::events::{Event, Events, Place};
 use super::played::{Played, PlayedTurn, SeenCall};
@@ -102,11 +103,11 @@ impl<'a, 'e> Player<'a, 'e> {
         self.events.emit(place, &Event::CacheLifetime { lifetime })
     }
 
-    pub fn play(&mut self, number: u32, turn: &'a log::Turn) -> io::Result<()> {
-        let recorded = turn.billed();
-        let baseline = self.task.prices.cost(&recorded);
-        self.totals.baseline += baseline;
-        let saved_before = self.provider.ledger().net();
+    pub fn play(&mut self, number: u32, turn: &'a log::Turn, quote: Quote) -> io::Result<()> {
+        let (recorded, prices) = (turn.billed(), quote.prices);
+        self.totals.bill(&turn.usage, &recorded, quote);
+        self.provider.set_prices(prices);
+        let before = self.provider.ledger();
         let compacted = self.provider.shows_compaction(turn);
         if compacted {
             self.run.compacted();
@@ -125,7 +126,7 @@ impl<'a, 'e> Player<'a, 'e> {
         } else {
             self.prepare(number, turn.at)?;
             let usage = self.provider.request(&recorded, &usage);
-            self.run.turn(Turn { usage, at: turn.at, id: None });
+            self.run.turn(Turn { usage, at: turn.at, id: None, prices: Some(prices) });
             self.run_turns += 1;
         }
         let mut calls = Vec::with_capacity(turn.calls.len());
@@ -133,8 +134,9 @@ impl<'a, 'e> Player<'a, 'e> {
             self.calls += 1;
             calls.push(if self.stopped { self.skip(call) } else { self.call(number, call)? });
         }
-        let saved = self.provider.ledger().net() - saved_before;
-        self.turns.push(PlayedTurn { usage: recorded, baseline, saved, compacted, calls });
+        let (baseline, saved) =
+            (prices.cost(&recorded), self.provider.ledger().net() - before.net());
+        self.turns.push(PlayedTurn { usage: recorded, prices, baseline, saved, compacted, calls });
         Ok(())
     }
 
@@ -238,7 +240,6 @@ impl<'a, 'e> Player<'a, 'e> {
             unknown_cut: (outcome == Outcome::Unknown && self.aborted).into(),
             ..self.totals
         };
-        let (harness, prices, trace) = (self.harness, self.task.prices, self.run.finish(outcome));
-        Played { totals, trace, harness, prices, turns: self.turns }
+        Played { totals, trace: self.run.finish(outcome), harness: self.harness, turns: self.turns }
     }
 }

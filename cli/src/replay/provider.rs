@@ -1,25 +1,15 @@
 //! Bills one recorded conversation as its provider would have, had the controller acted on it.
 
-use economizer::pricing::{Lever, Meter};
+use economizer::pricing::{Lever, Meter, tokens};
 use economizer::{CutKind, Ledger, Policy, Prices, Step, Task, Tool, Usage};
 use serde_json::Value;
 
-use super::recording::size;
 use super::removed::{Memory, Removal};
 use crate::log;
 
-/// The last turn's results, until the next turn shows how much of them the harness really sent.
-#[derive(Debug, Default)]
-struct Batch {
-    sent: f64,
-    removed: f64,
-}
-
 pub(super) struct Provider<'a> {
-    prices: Prices,
     meter: Meter,
     memory: Memory<'a>,
-    batch: Batch,
     masked: Vec<&'a Tool>,
     /// The masked tools whose definitions are in the history.
     loaded: Vec<&'a str>,
@@ -38,10 +28,8 @@ impl<'a> Provider<'a> {
     ) -> Self {
         let is_masked = |tool: &&Tool| policy.masked.iter().any(|masked| masked.tool == tool.name);
         let mut provider = Self {
-            prices: task.prices,
             meter: Meter::new(task.prices),
             memory: Memory::default(),
-            batch: Batch::default(),
             masked: task.tools.iter().filter(is_masked).collect(),
             loaded: Vec::new(),
             changed_prefix,
@@ -52,7 +40,7 @@ impl<'a> Provider<'a> {
         // A catalogue cannot have been larger than the prompt that held it.
         let first_prompt = prompts.find(|&prompt| prompt > 0).map_or(0.0, f64::from);
         provider.meter.change_prefix(Lever::Tools, -provider.masked_tokens().min(first_prompt));
-        provider.meter.change_prefix(Lever::Skills, size(&policy.prefix));
+        provider.meter.change_prefix(Lever::Skills, tokens(policy.prefix.len()));
         for tool in &policy.own_tools {
             provider.meter.change_prefix(tool.lever(), tool.tokens());
         }
@@ -67,6 +55,11 @@ impl<'a> Provider<'a> {
         self.meter.ledger
     }
 
+    /// Bills what follows at these prices.
+    pub fn set_prices(&mut self, prices: Prices) {
+        self.meter.set_prices(prices);
+    }
+
     /// Whether the history was compacted before this turn, whether or not the log says so.
     pub fn shows_compaction(&self, turn: &log::Turn) -> bool {
         turn.compacted || Meter::shrank(self.last_prompt.into(), turn.usage.prompt())
@@ -74,45 +67,43 @@ impl<'a> Provider<'a> {
 
     pub fn compacted(&mut self) {
         self.meter.compacted();
-        (self.memory, self.batch, self.loaded) = Default::default();
+        (self.memory, self.loaded) = Default::default();
     }
 
     /// Notes a message of the user's.
     pub fn hear(&mut self, prompt: &'a str) {
         self.memory.hear(prompt);
-        self.meter.hear(size(prompt));
+        self.meter.hear(prompt.len());
     }
 
     /// Charges text of the controller's own.
     pub fn append(&mut self, lever: Lever, text: &str) {
-        self.meter.change_unsent(lever, size(text));
+        self.meter.change_unsent(lever, self.meter.tokens(text.len()));
     }
 
     /// Puts `stub` in place of an output that the run got in `run_turn`.
     pub fn elide(&mut self, run_turn: u32, call: u32, stub: &str) {
-        self.meter.elide(run_turn, self.memory.elide(call) - size(stub));
+        let rate = self.meter.rate();
+        self.meter.elide(run_turn, self.memory.elide(call, rate) - rate.tokens(stub.len()));
     }
 
     /// Puts `summary` in place of the run's first turns, which end with `last_call`.
     pub fn fold(&mut self, through_turn: u32, last_call: u32, summary: &str) {
-        self.memory.fold(last_call);
-        self.meter.fold(through_turn, size(summary));
+        self.memory.fold(last_call, self.meter.rate());
+        self.meter.fold(through_turn, self.meter.tokens(summary.len()));
     }
 
     /// Bills a turn, and returns its usage with the controller's changes. `usage` is the recorded
     /// one under the advised cache lifetime.
     pub fn request(&mut self, recorded: &Usage, usage: &Usage) -> Usage {
-        self.meter.ledger.book(Lever::Cache, self.prices.cost(recorded) - self.prices.cost(usage));
-        let Batch { sent, removed } = std::mem::take(&mut self.batch);
-        let grown = f64::from(usage.prompt().saturating_sub(self.last_prompt));
-        self.meter.change_unsent(Lever::Shaping, -removed.min((grown - sent).max(0.0)));
+        let prices = *self.meter.prices();
+        self.meter.book(Lever::Cache, prices.cost(recorded) - prices.cost(usage));
         self.note_prompt(recorded);
 
         let billed = self.meter.replay(usage);
         if let Some(lever) = self.changed_prefix.take() {
             let lost = (f64::from(usage.cache_read) - self.masked_tokens()).max(0.0);
-            self.meter.ledger[lever].cost +=
-                lost * (self.meter.miss_price() - self.prices.cache_read);
+            self.meter.book(lever, -lost * (self.meter.miss_price() - prices.cache_read));
         }
         // The meter takes all that missed the cache as one kind, which an untouched turn need not.
         let untouched = (billed.prompt(), billed.cache_read) == (usage.prompt(), usage.cache_read);
@@ -121,7 +112,7 @@ impl<'a> Provider<'a> {
 
     /// Credits a turn that an abort prevented.
     pub fn spare(&mut self, recorded: &Usage) {
-        self.meter.ledger.guard.saved += self.prices.cost(recorded);
+        self.meter.book(Lever::Guard, self.meter.prices().cost(recorded));
         self.note_prompt(recorded);
     }
 
@@ -149,13 +140,13 @@ impl<'a> Provider<'a> {
 
     /// Notes what the model is sent for a call that printed `original`.
     pub fn show(&mut self, call: u32, original: &'a str, step: Step) {
-        let sent = size(&step.output);
-        self.batch.sent += sent;
+        self.meter.note_text(original.len());
         if step.cuts.is_empty() {
             return self.memory.show(call, original.into(), original);
         }
-        let tokens = (size(original) - sent).max(0.0);
-        self.batch.removed += tokens;
+        let cut = original.len().saturating_sub(step.output.len());
+        self.meter.note_cut(cut);
+        let tokens = self.meter.tokens(cut);
         if step.cuts.iter().any(|cut| !matches!(cut.kind, CutKind::Layout | CutKind::Numbers)) {
             self.memory.remove(Removal { call, lever: Lever::Shaping, tokens, original });
         }

@@ -1,15 +1,9 @@
 //! Reads a recording as the controller's input, and as the provider's bill.
 
-use economizer::pricing::tokens;
 use economizer::{CacheLifetime, Call, Usage};
 use serde_json::Value;
 
 use crate::log;
-
-/// The tokens of a text, at four characters each.
-pub(super) fn size(text: &str) -> f64 {
-    tokens(text.chars().count())
-}
 
 impl log::Call {
     /// The call as the controller takes it.

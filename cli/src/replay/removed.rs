@@ -5,12 +5,10 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use economizer::pricing::{Lever, input_words, words};
+use economizer::pricing::{Lever, TokenRate, input_words, words};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
-
-use super::recording::size;
 
 /// Text that one cut or elision took out.
 #[derive(Clone, Copy, Debug)]
@@ -73,20 +71,20 @@ impl<'a> Memory<'a> {
     }
 
     /// Takes an output out of the model's sight, and returns its tokens.
-    pub fn elide(&mut self, call: u32) -> f64 {
+    pub fn elide(&mut self, call: u32, rate: TokenRate) -> f64 {
         let Some(Shown { text, original }) = self.visible.remove(&call) else { return 0.0 };
         if !self.uncounted.remove(&call) {
             self.in_sight.add(&text, -1);
         }
-        let tokens = size(&text);
+        let tokens = rate.tokens(text.len());
         self.remove(Removal { call, lever: Lever::Elision, tokens, original });
         tokens
     }
 
     /// Takes away all that was shown up to `last_call`.
-    pub fn fold(&mut self, last_call: u32) {
+    pub fn fold(&mut self, last_call: u32, rate: TokenRate) {
         while let Some((&call, _)) = self.visible.range(..=last_call).next() {
-            self.elide(call);
+            self.elide(call, rate);
         }
         let later =
             self.fetched.split_off(self.fetched.partition_point(|&(by, _)| by <= last_call));
@@ -134,7 +132,7 @@ impl<'a> Memory<'a> {
 mod tests {
     use serde_json::json;
 
-    use super::Memory;
+    use super::{Memory, TokenRate};
 
     #[test]
     fn a_word_is_fetched_only_once_its_last_copy_is_out_of_sight() {
@@ -142,11 +140,11 @@ mod tests {
         let text = "first_word second_word third_word";
         let mut memory = Memory::default();
         (1..=2).for_each(|call| memory.show(call, text.into(), text));
-        memory.elide(1);
+        memory.elide(1, TokenRate::default());
         assert!(memory.needed_by(3, &inputs[0]).is_empty());
-        memory.elide(2);
+        memory.elide(2, TokenRate::default());
         assert_eq!(memory.needed_by(4, &inputs[1])[0].1.call, 2);
-        memory.fold(4);
+        memory.fold(4, TokenRate::default());
         assert_eq!(memory.needed_by(5, &inputs[2]).len(), 1);
     }
 }

@@ -82,13 +82,14 @@ impl<'a> Stream<'a> {
         let harness = host.unwrap_or(own.map_or(Harness::Library, Harness::named));
         let (able, model) = (harness.host(), conversation.model.as_deref());
         let set_cache_lifetime = able.set_cache_lifetime && is_claude(model);
+        let quote = |turn| settings.prices.quote(&conversation.response(turn));
         let task = Task {
             id: conversation.id.clone(),
             prompt: conversation.prompt.clone(),
             tools: harness.maskable(conversation.tools.clone()),
             forced: Vec::new(),
             host: Host { rewrite: *rewrite, set_cache_lifetime, ..able },
-            prices: settings.prices(model),
+            prices: conversation.turns.first().map(|turn| quote(turn).prices).unwrap_or_default(),
             root: conversation.root.clone(),
             window: conversation.window.or(settings.window),
             number: None,
@@ -106,7 +107,7 @@ impl<'a> Stream<'a> {
         let mut player =
             Player::start(conversation, &task, harness, run, change, &mut agent.cache, events)?;
         for (number, turn) in (1..).zip(&conversation.turns) {
-            player.play(number, turn)?;
+            player.play(number, turn, quote(turn))?;
         }
         // Only now does the controller hear how the run ended.
         let mut result = player.finish(conversation.outcome);

@@ -1,17 +1,27 @@
 //! What a replay found, for one task or for many.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use economizer::Ledger;
 use economizer::pricing::Lever;
+use economizer::{Ledger, Usage};
+use economizer_prices::{Gap, Quote};
 
-/// Costs are in uncached input tokens.
+/// Costs are in uncached input tokens, unless they are named as dollars.
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
     /// The conversations replayed.
     pub tasks: u32,
     /// What the recordings cost.
     pub baseline: f64,
+    /// The part of that which has a price in dollars.
+    pub priced: f64,
+    /// That part, at the price of each response.
+    pub baseline_dollars: f64,
+    /// The same with the usage exactly as it was recorded, even where the output is too low.
+    pub recorded_dollars: f64,
+    /// What could not be priced, and in how many responses.
+    pub gaps: BTreeMap<Gap, u32>,
     /// What each lever would have saved and cost.
     pub ledger: Ledger,
     /// The recorded successes.
@@ -35,19 +45,47 @@ pub struct Totals {
 }
 
 impl Totals {
+    /// Adds a response, with its usage as it was recorded and as it must have been billed.
+    pub fn bill(&mut self, recorded: &Usage, billed: &Usage, Quote { prices, gap }: Quote) {
+        let baseline = prices.cost(billed);
+        self.baseline += baseline;
+        if let Some(dollars) = prices.dollars(baseline) {
+            self.priced += baseline;
+            self.baseline_dollars += dollars;
+            self.recorded_dollars += prices.dollars(prices.cost(recorded)).unwrap_or(0.0);
+        }
+        if let Some(gap) = gap.filter(|_| baseline > 0.0) {
+            *self.gaps.entry(gap).or_default() += 1;
+        }
+    }
+
+    /// Whether most of the bill has a price. If not, shares are of uncached input tokens.
+    pub fn in_dollars(&self) -> bool {
+        self.baseline_dollars > 0.0 && 2.0 * self.priced >= self.baseline
+    }
+
+    /// What the runs would have cost with the controller, in dollars.
+    pub fn cost_dollars(&self) -> f64 {
+        self.baseline_dollars - self.ledger.net_dollars()
+    }
+
     /// What the runs would have cost with the controller.
     pub fn cost(&self) -> f64 {
         self.baseline - self.ledger.net()
     }
 
-    /// The saving, in percent of the baseline.
+    /// The saving, in percent of the money.
     pub fn saved_pct(&self) -> f64 {
-        self.percent(self.ledger.net())
+        Lever::ALL.into_iter().map(|lever| self.lever_pct(lever)).sum()
     }
 
     /// One lever's part of that, net of its own costs.
     pub fn lever_pct(&self, lever: Lever) -> f64 {
-        self.percent(self.ledger[lever].net())
+        if self.in_dollars() {
+            crate::show::share(self.ledger[lever].net_dollars(), self.baseline_dollars)
+        } else {
+            self.percent(self.ledger[lever].net())
+        }
     }
 
     /// An amount in percent of the baseline.
@@ -60,6 +98,12 @@ impl AddAssign<&Self> for Totals {
     fn add_assign(&mut self, other: &Self) {
         self.tasks += other.tasks;
         self.baseline += other.baseline;
+        self.priced += other.priced;
+        self.baseline_dollars += other.baseline_dollars;
+        self.recorded_dollars += other.recorded_dollars;
+        for (gap, responses) in &other.gaps {
+            *self.gaps.entry(gap.clone()).or_default() += responses;
+        }
         self.ledger += &other.ledger;
         self.successes += other.successes;
         self.successes_lost += other.successes_lost;

@@ -91,10 +91,11 @@ impl Anatomy {
             self.after_repeat_in_failures += after_repeat;
         }
         self.idle_misses += bill.idle_misses;
-        let seen = played.turns.iter().flat_map(|turn| &turn.calls);
-        for wasted in seen.filter_map(|call| call.overwrite_tokens) {
-            self.overwrites += 1;
-            self.overwrite_cost += f64::from(wasted) * played.prices.output;
+        for turn in &played.turns {
+            for wasted in turn.calls.iter().filter_map(|call| call.overwrite_tokens) {
+                self.overwrites += 1;
+                self.overwrite_cost += f64::from(wasted) * turn.prices.output;
+            }
         }
     }
 

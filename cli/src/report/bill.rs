@@ -110,7 +110,7 @@ impl Bill {
         let (mut last_prompt, mut last_at) = (0, None);
         added.add(Part::Messages, tokens(conversation.prompt.len()));
 
-        for (turn, PlayedTurn { usage, compacted, calls, .. }) in
+        for (turn, PlayedTurn { usage, prices, compacted, calls, .. }) in
             conversation.turns.iter().zip(&played.turns)
         {
             let prompt = f64::from(usage.prompt());
@@ -125,7 +125,7 @@ impl Bill {
             }
 
             let resent = last_prompt.min(usage.prompt());
-            let cost = TurnCost::of(usage, resent, &played.prices);
+            let cost = TurnCost::of(usage, resent, prices);
             let todo =
                 !calls.is_empty() && calls.iter().all(|call| call.activity == Activity::Plan);
             bill.misses.push(cost.missed);

@@ -116,6 +116,10 @@ impl Report {
         ];
         let occurred = counts.into_iter().filter(|&(_, count)| count > 0);
         lines.extend(occurred.map(|(what, count)| format!("{what}: {count}.")));
+        for (gap, &responses) in &totals.gaps {
+            let (gap, responses) = (gap.to_string(), counted(responses, "response", "responses"));
+            lines.push(format!("In {responses}, {}.", show::excerpt(&gap, 200)));
+        }
         lines.push(format!("Counts only on what the host can do: {}.", self.hosts().join(", ")));
         lines
     }

@@ -10,12 +10,12 @@ use crate::show;
 impl Report {
     pub fn json(&self) -> Value {
         let repo = |repo: &Tally| {
-            let mut figures = self.figures(repo);
+            let mut figures = Self::figures(repo);
             figures["repo"] = json!(repo.repo);
             figures["skills"] = json!(repo.skills);
             figures
         };
-        let mut all = self.figures(&self.all);
+        let mut all = Self::figures(&self.all);
         all["repos"] = self.repos.iter().map(repo).collect();
         all["hosts"] = json!(self.hosts());
         all["advice"] = json!(self.advice());
@@ -24,17 +24,20 @@ impl Report {
         all
     }
 
-    fn figures(&self, Tally { totals, bill, anatomy, .. }: &Tally) -> Value {
+    fn figures(Tally { totals, bill, anatomy, .. }: &Tally) -> Value {
         let lever = |lever| (show::name(lever), json!(totals.lever_pct(lever)));
         let parts = bill.0.iter().map(|(part, &cost)| (part.key(), json!(totals.percent(cost))));
-        let dollars =
-            |price| json!({ "baseline": totals.baseline * price, "cost": totals.cost() * price });
+        let dollars = json!({
+            "recorded": totals.recorded_dollars,
+            "baseline": totals.baseline_dollars,
+            "cost": totals.cost_dollars(),
+        });
         let (unused_tools, unused_cost) = anatomy.unused_tools();
         json!({
             "tasks": totals.tasks,
             "baseline": totals.baseline,
             "cost": totals.cost(),
-            "dollars": self.unit.dollars_per_token.map(dollars),
+            "dollars": (totals.priced > 0.0).then_some(dollars),
             "saved_pct": totals.saved_pct(),
             "successes": totals.successes,
             "successes_lost": totals.successes_lost,

@@ -26,11 +26,14 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub fn new(repos: Vec<Tally>, dollars_per_token: Option<f64>, scripted: bool) -> Self {
+    pub fn new(repos: Vec<Tally>, scripted: bool) -> Self {
         let mut all = Tally::default();
         for repo in &repos {
             all += repo;
         }
+        let totals = &all.totals;
+        let dollars_per_token =
+            totals.in_dollars().then(|| totals.baseline_dollars / totals.baseline);
         Self { repos, all, unit: Unit { dollars_per_token }, scripted }
     }
 }

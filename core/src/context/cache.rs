@@ -159,7 +159,7 @@ impl Clock {
             _ => -premium * (resent + new),
         };
         if advised && self.lifetime == Some(CacheLifetime::OneHour) {
-            meter.ledger.book(Lever::Cache, one_hour);
+            meter.book(Lever::Cache, one_hour);
         }
         let interval = f64::from(KEEP_ALIVE_SECONDS);
         let keep_alives = std::array::from_fn(|index| {

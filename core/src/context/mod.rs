@@ -38,7 +38,7 @@ use self::recall::Recall;
 use self::summary::Summaries;
 use self::visible::Visible;
 use self::warmth::Warmth;
-use crate::cost::{Lever, Meter, tokens, words};
+use crate::cost::{Lever, Meter, TokenRate, words};
 use crate::model::Refusal;
 use crate::{Host, Mode, OwnTool, Request, Route, Task, Tool, Turn};
 
@@ -101,7 +101,7 @@ impl Context {
             unsent_tokens: task.tools.iter().map(Tool::tokens).sum(),
             thoughtless: Vec::new(),
         };
-        context.hear(&task.prompt);
+        context.hear(&task.prompt, TokenRate::default());
         context
     }
 
@@ -124,8 +124,8 @@ impl Context {
     }
 
     /// Notes a message of the user's.
-    pub fn hear(&mut self, prompt: &str) {
-        self.unsent_tokens += tokens(prompt.len());
+    pub fn hear(&mut self, prompt: &str, rate: TokenRate) {
+        self.unsent_tokens += rate.tokens(prompt.len());
         for word in words(prompt) {
             self.history.hear(word);
             // A name at the end of a sentence.
@@ -134,8 +134,9 @@ impl Context {
     }
 
     /// Notes an output that is not the context's to shape, but takes room in the window.
-    pub fn pass(&mut self, output: &str) {
-        self.unsent_tokens += tokens(output.len());
+    pub fn pass(&mut self, output: &str, meter: &mut Meter) {
+        meter.note_text(output.len());
+        self.unsent_tokens += meter.tokens(output.len());
     }
 
     pub fn tally(&self) -> &Tally {
@@ -156,7 +157,7 @@ impl Context {
     ) -> Preparation {
         let rewrite = if self.rewrites { self.rewrite(config, now, meter) } else { None };
         let append = if self.offers_plan { self.plan.news() } else { None };
-        let appended = tokens(append.as_ref().map_or(0, String::len));
+        let appended = meter.tokens(append.as_ref().map_or(0, String::len));
         meter.change_unsent(Lever::Shaping, appended);
         self.unsent_tokens += appended;
         Preparation { rewrite, append }

@@ -5,7 +5,7 @@ use super::part::{ByPart, Part};
 use super::shape::{self, Draft, FLOOD_BYTES, HUGE_BYTES};
 use super::visible::Source;
 use super::{Context, ContextConfig, Cut, CutKind, recall};
-use crate::cost::{Lever, Meter, input_words, tokens};
+use crate::cost::{Lever, Meter, input_words};
 use crate::sense::Observation;
 use crate::{Activity, Mode, hash, lines};
 
@@ -51,7 +51,9 @@ impl Context {
             None if is_idle => Sent::default(),
             None => self.send(config, seen, call, content, meter),
         };
-        self.unsent_tokens += self.delivered(sent.shown(seen));
+        let delivered = self.delivered(sent.shown(seen));
+        meter.note_text(delivered);
+        self.unsent_tokens += meter.tokens(delivered);
         sent.abridged = sent.shown(seen).len() > self.limit_bytes()
             || sent.cuts.iter().any(|cut| cut.kind == CutKind::Bulk);
         sent
@@ -66,7 +68,7 @@ impl Context {
         let (text, cuts) = page.flatten().unzip();
         let sent = Sent { text, cuts: cuts.unwrap_or_default(), ..Sent::default() };
         let lever = self.history.recall(asked.id, meter, &mut self.tally);
-        meter.refetch(lever, self.delivered(sent.shown(seen)));
+        meter.refetch(lever, meter.tokens(self.delivered(sent.shown(seen))));
         if asked.filtered && seen.call.output.len() > MAX_EXACT_BYTES {
             return None;
         }
@@ -111,7 +113,7 @@ impl Context {
         sent.original = keeps.then(|| id.clone());
 
         let size = sent.shown(seen).len();
-        meter.change_unsent(Lever::Shaping, -self.creditable(whole - size, seen));
+        meter.change_unsent(Lever::Shaping, -meter.tokens(self.creditable(whole - size, seen)));
         self.remember(&draft, seen, call, cut);
         if size > self.limit_bytes() {
             // The host cuts it, and we cannot tell where.
@@ -130,8 +132,10 @@ impl Context {
             label: seen.label.clone(),
             activity: seen.activity,
             subject,
-            tokens: self.delivered(sent.shown(seen)),
-            cuttable: ByPart::from_fn(|part| self.creditable(draft.bytes(part), seen)),
+            tokens: meter.tokens(self.delivered(sent.shown(seen))),
+            cuttable: ByPart::from_fn(|part| {
+                meter.tokens(self.creditable(draft.bytes(part), seen))
+            }),
             cut,
             thinned: draft.thins_numbers && cut.routine,
             fate: Fate::Present,
@@ -189,14 +193,14 @@ impl Context {
         subject
     }
 
-    /// The tokens that leaving out `bytes` spares, given that the host would not have sent them all.
-    fn creditable(&self, bytes: usize, seen: &Observation) -> f64 {
-        tokens(bytes.saturating_sub(seen.call.output.len().saturating_sub(self.limit_bytes())))
+    /// The bytes that leaving out `bytes` spares, given that the host would not have sent them all.
+    fn creditable(&self, bytes: usize, seen: &Observation) -> usize {
+        bytes.saturating_sub(seen.call.output.len().saturating_sub(self.limit_bytes()))
     }
 
-    /// The tokens of `text` that the host lets through.
-    fn delivered(&self, text: &str) -> f64 {
-        tokens(text.len().min(self.limit_bytes()))
+    /// The bytes of `text` that the host lets through.
+    fn delivered(&self, text: &str) -> usize {
+        text.len().min(self.limit_bytes())
     }
 
     fn limit_bytes(&self) -> usize {
@@ -219,7 +223,7 @@ impl Context {
             Part::Bulk => {
                 let turns_left = self.experience.turns_left(self.tally.open_length);
                 let spared =
-                    tokens(bytes) * (meter.miss_price() + meter.usual_price() * turns_left);
+                    meter.tokens(bytes) * (meter.miss_price() + meter.usual_price() * turns_left);
                 let need = kind.shortened.chance();
                 bytes > 0 && gain > 0.0 && (1.0 - need) * spared > need * meter.request_price()
             }
@@ -232,7 +236,9 @@ impl Context {
             self.history.outputs.iter().rev().take_while(|output| output.turn == meter.turns());
         let (first, sent) =
             batch.fold((0, 0.0), |(_, sent), output| (output.call, sent + output.tokens));
-        if prompt > 0 && sent > tokens(HUGE_BYTES) && f64::from(prompt) - meter.size() < sent / 2.0
+        if prompt > 0
+            && sent > meter.tokens(HUGE_BYTES)
+            && f64::from(prompt) - meter.size() < sent / 2.0
         {
             self.visible.forget_since(first);
         }

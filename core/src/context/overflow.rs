@@ -1,7 +1,7 @@
 //! Keeps the context inside the window: old outputs go first, then the oldest turns.
 
 use super::{Context, ContextConfig, Rewrite, RewriteReason, Summary};
-use crate::cost::{Meter, count, tokens};
+use crate::cost::{Meter, count};
 
 /// At this share of the window there is no time left to wait for a summary.
 const BRINK: f64 = 0.95;
@@ -81,7 +81,7 @@ impl Context {
             self.plan.current(),
         ];
         let text = paragraphs.into_iter().flatten().collect::<Vec<String>>().join("\n\n");
-        meter.fold(through_turn, tokens(text.len()));
+        meter.fold(through_turn, meter.tokens(text.len()));
         self.history.outputs.retain(|output| output.turn > through_turn);
         rewrite.elided.retain(|elided| self.history.get(elided.call).is_some());
         rewrite.summary = Some(Summary { through_turn, text });

@@ -8,7 +8,7 @@ use super::elision;
 use super::warmth::Warmth;
 use super::{Context, ContextConfig};
 use crate::Mode;
-use crate::cost::{Meter, tokens, whole};
+use crate::cost::{Meter, whole};
 
 /// Warm elision acts once its gains so far would cover this many more re-fetches.
 const SURPLUS_REQUESTS: f64 = 3.0;
@@ -157,7 +157,7 @@ impl Context {
         };
         let size = whole(output.tokens);
         let stub = format!("[Output of about {size} tokens removed to save space; {way_back}]");
-        let freed = output.tokens - tokens(stub.len());
+        let freed = output.tokens - meter.tokens(stub.len());
         output.gone = true;
         meter.elide(output.turn, freed);
         if output.turn == meter.turns() {

@@ -1,8 +1,10 @@
 //! What was spent, and what each lever saved and cost.
 
-use std::ops::{AddAssign, Index, IndexMut};
+use std::ops::{AddAssign, Index};
 
 use serde::{Deserialize, Serialize};
+
+use super::Prices;
 
 /// One way of saving.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ impl Lever {
         [Self::Skills, Self::Tools, Self::Guard, Self::Shaping, Self::Elision, Self::Cache];
 }
 
-/// One lever's account, in uncached input tokens.
+/// One lever's account, in uncached input tokens and in dollars.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
@@ -37,6 +39,14 @@ pub struct Balance {
     pub saved: f64,
     /// What it added: its own text, model calls, re-fetches and cache writes.
     pub cost: f64,
+    /// `saved`, at the price of each response.
+    #[serde(default)]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub saved_dollars: f64,
+    /// `cost`, at the price of each response.
+    #[serde(default)]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub cost_dollars: f64,
 }
 
 impl Balance {
@@ -44,9 +54,14 @@ impl Balance {
     pub fn net(&self) -> f64 {
         self.saved - self.cost
     }
+
+    /// The same in dollars.
+    pub fn net_dollars(&self) -> f64 {
+        self.saved_dollars - self.cost_dollars
+    }
 }
 
-/// The bill and an estimate of each lever's effect on it, in uncached input tokens.
+/// The bill and an estimate of each lever's effect on it, in uncached input tokens and in dollars.
 ///
 /// A live run cannot show what a skill or an abort spared, so those two show only their costs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +70,14 @@ impl Balance {
 pub struct Ledger {
     /// The usage that the host reported, the controller's own model calls included.
     pub spent: f64,
+    /// `spent`, at the price of each response.
+    #[serde(default)]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub spent_dollars: f64,
+    /// The part of `spent` that had a price in dollars. The dollars cover only this part.
+    #[serde(default)]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub priced: f64,
     /// Lines added to the prompt, and the proposer.
     pub skills: Balance,
     /// Masked schemas, against misses, the loader and the relevance judge.
@@ -75,10 +98,38 @@ impl Ledger {
         Lever::ALL.iter().map(|&lever| self[lever].net()).sum()
     }
 
+    /// The same in dollars.
+    pub fn net_dollars(&self) -> f64 {
+        Lever::ALL.iter().map(|&lever| self[lever].net_dollars()).sum()
+    }
+
+    /// Adds to the bill. Here and below, an amount is in uncached input tokens at `prices`.
+    pub fn spend(&mut self, amount: f64, prices: &Prices) {
+        self.spent += amount;
+        if let Some(dollars) = prices.dollars(amount) {
+            self.spent_dollars += dollars;
+            self.priced += amount;
+        }
+    }
+
     /// Books a gain as saved, and a loss as cost.
-    pub fn book(&mut self, lever: Lever, gain: f64) {
-        self[lever].saved += gain.max(0.0);
-        self[lever].cost += (-gain).max(0.0);
+    pub fn book(&mut self, lever: Lever, gain: f64, prices: &Prices) {
+        let (balance, dollars) = (self.balance(lever), prices.dollars(gain).unwrap_or(0.0));
+        balance.saved += gain.max(0.0);
+        balance.cost += (-gain).max(0.0);
+        balance.saved_dollars += dollars.max(0.0);
+        balance.cost_dollars += (-dollars).max(0.0);
+    }
+
+    fn balance(&mut self, lever: Lever) -> &mut Balance {
+        match lever {
+            Lever::Skills => &mut self.skills,
+            Lever::Tools => &mut self.tools,
+            Lever::Guard => &mut self.guard,
+            Lever::Shaping => &mut self.shaping,
+            Lever::Elision => &mut self.elision,
+            Lever::Cache => &mut self.cache,
+        }
     }
 }
 
@@ -97,25 +148,17 @@ impl Index<Lever> for Ledger {
     }
 }
 
-impl IndexMut<Lever> for Ledger {
-    fn index_mut(&mut self, lever: Lever) -> &mut Balance {
-        match lever {
-            Lever::Skills => &mut self.skills,
-            Lever::Tools => &mut self.tools,
-            Lever::Guard => &mut self.guard,
-            Lever::Shaping => &mut self.shaping,
-            Lever::Elision => &mut self.elision,
-            Lever::Cache => &mut self.cache,
-        }
-    }
-}
-
 impl AddAssign<&Self> for Ledger {
     fn add_assign(&mut self, other: &Self) {
         self.spent += other.spent;
+        self.spent_dollars += other.spent_dollars;
+        self.priced += other.priced;
         for lever in Lever::ALL {
-            self[lever].saved += other[lever].saved;
-            self[lever].cost += other[lever].cost;
+            let (balance, more) = (self.balance(lever), other[lever]);
+            balance.saved += more.saved;
+            balance.cost += more.cost;
+            balance.saved_dollars += more.saved_dollars;
+            balance.cost_dollars += more.cost_dollars;
         }
     }
 }

@@ -4,12 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ledger, Lever, Prices, Usage, whole};
+use super::{Ledger, Lever, Prices, TokenRate, Usage, whole};
 
 /// What the model writes to ask for something again.
 const REQUEST_OUTPUT_TOKENS: f64 = 100.0;
 /// A prompt that falls below this share of the last one was compacted.
 const COMPACTED_BELOW: f64 = 0.8;
+/// A provider caches nothing of a prompt below one of these sizes, depending on the model.
+const SMALLEST_CACHED: [u32; 4] = [512, 1024, 2048, 4096];
+/// The commonest of them.
+const USUAL_SMALLEST_CACHED: u32 = 1024;
 
 /// Tokens that each lever took out of, and put into, one part of the prompt.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,12 +32,23 @@ impl Changes {
         self.added.iter().sum::<f64>() - self.removed.iter().sum::<f64>()
     }
 
-    fn bill(&self, price: f64, ledger: &mut Ledger) {
+    fn bill(&self, price: f64, prices: &Prices, ledger: &mut Ledger) {
         for lever in Lever::ALL {
-            ledger[lever].saved += self.removed[lever as usize] * price;
-            ledger[lever].cost += self.added[lever as usize] * price;
+            ledger.book(lever, self.removed[lever as usize] * price, prices);
+            ledger.book(lever, -self.added[lever as usize] * price, prices);
         }
     }
+}
+
+/// What the next prompt holds that the last did not.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Growth {
+    /// The tokens of the last response.
+    reply: u32,
+    /// The bytes of the results and messages after it.
+    text: usize,
+    /// In a replay, the bytes of that which would not have been sent.
+    cut: usize,
 }
 
 /// Prices one conversation's changes, turn by turn.
@@ -70,6 +85,10 @@ pub struct Meter {
     usual_hit: f64,
     /// The price of a token that the last request did not read from the cache.
     miss: f64,
+    #[serde(default)]
+    rate: TokenRate,
+    #[serde(default)]
+    growth: Growth,
 }
 
 impl Meter {
@@ -91,7 +110,42 @@ impl Meter {
             hit: 0.0,
             usual_hit: 1.0,
             miss: 1.0,
+            rate: TokenRate::default(),
+            growth: Growth::default(),
         }
+    }
+
+    /// Prices what follows at `prices`, unless they are out of range.
+    pub fn set_prices(&mut self, prices: Prices) {
+        if prices.validate().is_ok() {
+            self.prices = prices;
+        }
+    }
+
+    /// Books a gain as saved, and a loss as cost, at the current prices.
+    pub fn book(&mut self, lever: Lever, gain: f64) {
+        self.ledger.book(lever, gain, &self.prices);
+    }
+
+    /// The tokens in `bytes` of text, at the rate that this conversation has shown.
+    pub fn tokens(&self, bytes: usize) -> f64 {
+        self.rate.tokens(bytes)
+    }
+
+    /// That rate.
+    pub fn rate(&self) -> TokenRate {
+        self.rate
+    }
+
+    /// Notes `bytes` of text that the next usage will be the first to count.
+    pub fn note_text(&mut self, bytes: usize) {
+        self.growth.text = self.growth.text.saturating_add(bytes);
+    }
+
+    /// Notes, in a replay, that shaping would have left out `bytes` of that text. It is credited
+    /// with no more than the next recorded prompt grows by.
+    pub fn note_cut(&mut self, bytes: usize) {
+        self.growth.cut = self.growth.cut.saturating_add(bytes);
     }
 
     /// Whether a prompt that went from `before` to `after` tokens must have been compacted.
@@ -120,9 +174,10 @@ impl Meter {
         self.unsent.note(lever, tokens);
     }
 
-    /// Notes that the next request adds a message of the user's, which a fold leaves in place.
-    pub fn hear(&mut self, tokens: f64) {
-        *self.heard.entry(self.turns).or_default() += tokens;
+    /// Notes that the next request adds `bytes` of the user's own words, which a fold leaves in place.
+    pub fn hear(&mut self, bytes: usize) {
+        self.note_text(bytes);
+        *self.heard.entry(self.turns).or_default() += self.rate.tokens(bytes);
     }
 
     /// Takes `tokens` out of what `turn` added, which makes all that follows a cache write. No more
@@ -157,7 +212,7 @@ impl Meter {
 
     /// Charges one more request, which brings `tokens` back into the prompt.
     pub fn refetch(&mut self, lever: Lever, tokens: f64) {
-        self.ledger[lever].cost += self.request_price() + tokens * self.usual_price();
+        self.book(lever, -(self.request_price() + tokens * self.usual_price()));
         self.change_unsent(lever, tokens);
     }
 
@@ -166,6 +221,7 @@ impl Meter {
         self.history = Changes::default();
         self.unsent = Changes::default();
         self.grown.fill(0);
+        self.growth = Growth::default();
         self.rewritten_from = None;
         (self.size, self.recorded) = (0.0, 0.0);
     }
@@ -173,10 +229,13 @@ impl Meter {
     /// Prices a turn that was recorded without the changes, and returns its usage with them.
     pub fn replay(&mut self, recorded: &Usage) -> Usage {
         let prompt = f64::from(recorded.prompt());
+        let Growth { text, cut, .. } = self.measure(recorded, self.recorded);
         if prompt == 0.0 {
             self.bill(recorded, 0.0);
             return *recorded;
         }
+        let room = (prompt - self.recorded - self.tokens(text.saturating_sub(cut))).max(0.0);
+        self.change_unsent(Lever::Shaping, -self.tokens(cut).min(room));
         self.read_rates(recorded, self.recorded);
         self.recorded = prompt;
         let resent = self.prefix.net() + self.history.net();
@@ -190,22 +249,62 @@ impl Meter {
             usage.cache_write = size - cache_read;
             usage.cache_write_1h = if recorded.cache_write_1h > 0 { usage.cache_write } else { 0 };
         }
+        if size < USUAL_SMALLEST_CACHED && recorded.prompt() >= USUAL_SMALLEST_CACHED {
+            let uncached = Usage { input: size, output: usage.output, ..Usage::default() };
+            let lost = self.prices.cost(&uncached) - self.prices.cost(&usage);
+            self.book(self.largest_remover(), -lost.max(0.0));
+            usage = uncached;
+        }
         self.bill(&usage, self.resent_price());
         usage
+    }
+
+    /// Learns the rate of tokens from a prompt that follows one of `before` tokens, and returns
+    /// what was new in it.
+    fn measure(&mut self, usage: &Usage, before: f64) -> Growth {
+        let next = Growth { reply: usage.output, ..Growth::default() };
+        let growth = std::mem::replace(&mut self.growth, next);
+        if before > 0.0 {
+            let tokens = f64::from(usage.prompt()) - before - f64::from(growth.reply);
+            self.rate.learn(growth.text, tokens);
+        }
+        growth
+    }
+
+    /// Whether a request may have gone uncached only because the levers made it so small.
+    pub(crate) fn too_small_to_cache(&self, usage: &Usage) -> bool {
+        let change = self.prefix.net() + self.history.net();
+        let (sent, unchanged) = (usage.prompt(), whole(f64::from(usage.prompt()) - change));
+        let crossed = SMALLEST_CACHED.iter().any(|&least| sent < least && least <= unchanged);
+        crossed && sent > 0 && sent == usage.input
+    }
+
+    fn largest_remover(&self) -> Lever {
+        let removed = |lever: Lever| {
+            self.prefix.removed[lever as usize] + self.history.removed[lever as usize]
+        };
+        let largest = Lever::ALL.into_iter().max_by(|&a, &b| removed(a).total_cmp(&removed(b)));
+        largest.unwrap_or(Lever::Tools)
     }
 
     /// Whether the response with this id was counted before. If so, `usage` replaces what it had.
     pub(crate) fn amends(&mut self, id: &str, usage: &Usage) -> bool {
         let cost = self.prices.cost(usage);
         let earlier = self.responses.insert(crate::hash::of(id), cost);
-        self.ledger.spent += earlier.map_or(0.0, |earlier| cost - earlier);
+        if let Some(earlier) = earlier {
+            self.ledger.spend(cost - earlier, &self.prices);
+            self.growth.reply = usage.output;
+        }
         earlier.is_some()
     }
 
     /// Prices a turn that was billed with the changes. `cold` says that the cache had expired.
     /// Where the host has no usage to give, a warm cache and `new_tokens` more stand in for it.
     pub(crate) fn turn(&mut self, usage: &Usage, new_tokens: f64, cold: bool) {
-        self.ledger.spent += self.prices.cost(usage);
+        self.ledger.spend(self.prices.cost(usage), &self.prices);
+        // Our own rewrite frees more than we know of, so the growth says nothing of the new text.
+        self.measure(usage, if self.rewritten_from.is_some() { 0.0 } else { self.size });
+        let too_small = self.too_small_to_cache(usage);
         let assumed =
             Usage { cache_read: whole(self.size), input: whole(new_tokens), ..Usage::default() };
         let usage = if usage.prompt() == 0 { &assumed } else { usage };
@@ -215,8 +314,18 @@ impl Meter {
             // Our own rewrite caused this turn's misses, so they say nothing of the cache.
             (self.hit, self.usual_hit) = (if cold { 0.0 } else { usual_hit }, usual_hit);
         }
+        if too_small {
+            // Left alone, the prompt would have been read from the cache: what was removed, and
+            // also what was kept.
+            (self.hit, self.usual_hit) = (1.0, usual_hit);
+            let prompt = f64::from(usage.prompt());
+            let kept = if self.size > 0.0 { self.size.min(prompt) } else { prompt };
+            let lost = kept * (self.miss - self.prices.cache_read).max(0.0);
+            self.book(self.largest_remover(), -lost);
+        }
         // The prefix comes first, so it was read if anything was.
-        let prefix_price = if usage.cache_read > 0 { self.prices.cache_read } else { self.miss };
+        let prefix_price =
+            if usage.cache_read > 0 || too_small { self.prices.cache_read } else { self.miss };
         self.bill(usage, prefix_price);
     }
 
@@ -246,12 +355,13 @@ impl Meter {
             return;
         }
         let resent = self.resent_price();
-        self.prefix.bill(prefix_price, &mut self.ledger);
-        self.history.bill(resent, &mut self.ledger);
-        self.unsent.bill(self.miss, &mut self.ledger);
+        self.prefix.bill(prefix_price, &self.prices, &mut self.ledger);
+        self.history.bill(resent, &self.prices, &mut self.ledger);
+        self.unsent.bill(self.miss, &self.prices, &mut self.ledger);
         let newest = self.grown.last().copied().map_or(0.0, f64::from);
         if self.rewritten_from.is_some() {
-            self.ledger.elision.cost += (self.rewritten() - newest).max(0.0) * (self.miss - resent);
+            let written_again = (self.rewritten() - newest).max(0.0);
+            self.book(Lever::Elision, -written_again * (self.miss - resent));
         }
         let unsent = std::mem::take(&mut self.unsent);
         for lever in Lever::ALL {
@@ -297,7 +407,8 @@ impl Meter {
         self.request_price() + tokens * self.miss
     }
 
-    pub(crate) fn prices(&self) -> &Prices {
+    /// The prices of the last response.
+    pub fn prices(&self) -> &Prices {
         &self.prices
     }
 

@@ -1,10 +1,11 @@
-//! Money. Every cost is in uncached-input-token equivalents.
+//! Money. Levers decide in uncached-input-token equivalents, and the ledger has dollars too.
 
 mod evidence;
 mod ledger;
 mod meter;
 mod prefix;
 mod prices;
+mod rate;
 mod usage;
 mod words;
 
@@ -13,14 +14,9 @@ pub use ledger::{Balance, Ledger, Lever};
 pub use meter::Meter;
 pub(crate) use prefix::{PrefixCache, PrefixUse};
 pub use prices::Prices;
+pub use rate::{TokenRate, tokens};
 pub use usage::Usage;
 pub use words::{input_words, words};
-
-/// The tokens in a text of `chars` bytes. The core has no tokenizer, and four bytes a token is
-/// close for code and English.
-pub fn tokens(chars: usize) -> f64 {
-    chars as f64 / 4.0
-}
 
 /// A non-negative amount as a whole number, saturating.
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "`as` saturates")]

@@ -42,14 +42,15 @@ impl PrefixCache {
     ) -> PrefixUse {
         let miss_premium = meter.miss_price() - meter.prices().cache_read;
         let (read, prompt) = (f64::from(usage.cache_read), f64::from(usage.prompt()));
-        let hit = self.last.filter(|_| prompt > 0.0).map(|_| read / prompt);
+        let shows_cache = prompt > 0.0 && !meter.too_small_to_cache(usage);
+        let hit = self.last.filter(|_| shows_cache).map(|_| read / prompt);
         let changed = self.last.filter(|&last| last != (skills, tools));
         if let Some(((_, last_tools), hit)) = changed.zip(hit) {
             let lever = if last_tools == tools { Lever::Skills } else { Lever::Tools };
             // Without the controller the whole prompt, masked schemas included, would have been read
             // at the usual rate. Until that is known, the worst is assumed.
             let lost = (self.hit.unwrap_or(1.0) - hit).max(0.0) * (prompt - meter.prefix_change());
-            meter.ledger[lever].cost += (lost * miss_premium).max(0.0);
+            meter.book(lever, -(lost * miss_premium).max(0.0));
         }
         PrefixUse { skills, tools, changed: changed.is_some(), warm_gain: read * miss_premium, hit }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Usage;
 use crate::{Error, Result};
 
-/// Prices as multiples of the price of an uncached input token.
+/// The price of an uncached input token, and the others as multiples of it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
@@ -23,11 +23,21 @@ pub struct Prices {
     /// A token that the model wrote.
     #[cfg_attr(feature = "uniffi", uniffi(default = 5.0))]
     pub output: f64,
+    /// Dollars for a million uncached input tokens. Without it a ledger has no dollars.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub input_dollars: Option<f64>,
 }
 
 impl Default for Prices {
     fn default() -> Self {
-        Self { cache_read: 0.1, cache_write: 1.25, cache_write_1h: 2.0, output: 5.0 }
+        Self {
+            cache_read: 0.1,
+            cache_write: 1.25,
+            cache_write_1h: 2.0,
+            output: 5.0,
+            input_dollars: None,
+        }
     }
 }
 
@@ -42,12 +52,23 @@ impl Prices {
             + f64::from(usage.output) * self.output
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
+    /// An amount in uncached input tokens as dollars, if their price is known.
+    pub fn dollars(&self, amount: f64) -> Option<f64> {
+        self.input_dollars.map(|per_million| amount * per_million / 1e6)
+    }
+
+    /// Checks that every price can be used.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidInput`], naming one that is out of range.
+    pub fn validate(&self) -> Result<()> {
         let prices = [
             ("prices.cache_read", self.cache_read),
             ("prices.cache_write", self.cache_write),
             ("prices.cache_write_1h", self.cache_write_1h),
             ("prices.output", self.output),
+            ("prices.input_dollars", self.input_dollars.unwrap_or(0.0)),
         ];
         match prices.into_iter().find(|(_, price)| !(0.0..=1000.0).contains(price)) {
             Some((field, price)) => {

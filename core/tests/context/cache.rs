@@ -57,7 +57,7 @@ fn two_turns(controller: &mut Controller, pause: f64, hour: bool) -> Ledger {
     {
         let cache_write_1h = if hour { cache_write } else { 0 };
         let usage = Usage { input, cache_read, cache_write, cache_write_1h, output: 0 };
-        run.turn(Turn { usage, at: Some(at), id: None });
+        run.turn(Turn { usage, at: Some(at), id: None, prices: None });
     }
     controller.learn(&run.finish(Outcome::Success));
     run.ledger()
@@ -111,7 +111,7 @@ fn nothing_is_priced_without_both_times_and_billed_writes() {
     for (usage, times) in [(unbilled, [Some(0.0), Some(900.0)]), (billed, [None, None])] {
         let mut controller = Controller::default();
         let mut run = controller.begin(Task::default()).unwrap();
-        times.into_iter().for_each(|at| run.turn(Turn { usage, at, id: None }));
+        times.into_iter().for_each(|at| run.turn(Turn { usage, at, id: None, prices: None }));
         controller.learn(&run.finish(Outcome::Success));
         assert_eq!(controller.status().context.cache, CacheAdvice::default());
     }

@@ -129,7 +129,7 @@ impl Harness {
             output: 30,
             ..Usage::default()
         };
-        self.run.turn(Turn { usage, at: Some(self.now), id: None });
+        self.run.turn(Turn { usage, at: Some(self.now), id: None, prices: None });
         self.requests.push(self.messages.clone());
         (self.turns, self.last_at) = (self.turns + 1, self.now);
         self.messages.push(Message::Reply { turn: self.turns, thinking: true });

@@ -1,5 +1,5 @@
 use economizer::pricing::{Lever, Meter, input_words, tokens, words};
-use economizer::{Balance, Call, Controller, Ledger, Prices, Task, Turn, Usage};
+use economizer::{Balance, Call, Config, Controller, Ledger, Prices, Task, Tool, Turn, Usage};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -69,7 +69,7 @@ fn a_response_reported_three_times_is_one_request_with_its_last_usage() {
     let mut run = Controller::default().begin(Task::default()).unwrap();
     for output in [1, 1, 250] {
         let usage = Usage { input: 1000, output, ..Usage::default() };
-        run.turn(Turn { usage, id: Some("msg_1".into()), at: None });
+        run.turn(Turn { usage, id: Some("msg_1".into()), at: None, prices: None });
     }
     assert_close(run.ledger().spent, 1000.0 + 250.0 * 5.0);
 }
@@ -189,7 +189,7 @@ fn a_turn_without_usage_is_taken_to_be_warm() {
 fn a_fold_leaves_the_users_messages() {
     let mut meter = Meter::new(Prices::default());
     meter.replay(&usage(0, 10_000));
-    meter.hear(500.0);
+    meter.hear(2000);
     meter.replay(&usage(10_000, 2000));
     meter.replay(&usage(12_000, 3000));
     meter.fold(1, 200.0);
@@ -214,17 +214,24 @@ fn a_replayed_turn_keeps_its_output_and_its_providers_convention() {
 #[test]
 fn a_gain_is_booked_as_saved_and_a_loss_as_cost() {
     let mut ledger = Ledger::default();
-    ledger.book(Lever::Cache, 30.0);
-    ledger.book(Lever::Cache, -20.0);
-    assert_eq!(ledger.cache, Balance { saved: 30.0, cost: 20.0 });
+    let prices = Prices { input_dollars: Some(1000.0), ..Prices::default() };
+    ledger.book(Lever::Cache, 30.0, &prices);
+    ledger.book(Lever::Cache, -20.0, &prices);
+    assert_eq!(
+        ledger.cache,
+        Balance { saved: 30.0, cost: 20.0, saved_dollars: 0.03, cost_dollars: 0.02 }
+    );
 }
 
 #[test]
 fn ledgers_add_up() {
-    let balance = Balance { saved: 30.0, cost: 20.0 };
+    let balance = Balance { saved: 30.0, cost: 20.0, saved_dollars: 3.0, cost_dollars: 2.0 };
     let one = Ledger { spent: 7.0, tools: balance, ..Ledger::default() };
     let sum: Ledger = [one, one].iter().sum();
-    assert_eq!((sum.spent, sum.tools), (14.0, Balance { saved: 60.0, cost: 40.0 }));
+    assert_eq!(
+        (sum.spent, sum.tools),
+        (14.0, Balance { saved: 60.0, cost: 40.0, saved_dollars: 6.0, cost_dollars: 4.0 })
+    );
 }
 
 #[test]
@@ -320,6 +327,58 @@ fn a_changed_prefix_loses_the_usual_hit_rate() {
     controller.add_skill("Run the tests with `make check`.").unwrap();
     let (cost, added) = first_turn(&mut controller, "changed", turn(0, 10_000));
     assert_close(cost, added * 1.25 + (0.8 - 0.4 / 4.0) * (10_000.0 - added) * 1.15);
+}
+
+#[test]
+fn each_response_is_billed_at_its_own_prices() {
+    let mut run = Controller::default().begin(Task::default()).unwrap();
+    let usage = Usage { cache_read: 1_000_000, ..Usage::default() };
+    run.turn(Turn { usage, ..Turn::default() });
+    for (dollars, cache_read) in [(5.0, 0.1), (4.0, 0.05)] {
+        let prices = Prices { input_dollars: Some(dollars), cache_read, ..Prices::default() };
+        run.turn(Turn { usage, prices: Some(prices), ..Turn::default() });
+    }
+    let ledger = run.ledger();
+    assert_close(ledger.spent, 250_000.0);
+    assert_close(ledger.priced, 150_000.0);
+    assert_close(ledger.spent_dollars, 0.5 + 0.2);
+}
+
+#[test]
+fn text_becomes_tokens_at_the_rate_that_the_prompt_grew() {
+    let mut meter = warm_meter();
+    meter.note_text(110_000);
+    meter.replay(&usage(15_000, 50_000));
+    assert!((2.2..2.22).contains(&meter.rate().bytes_per_token()));
+
+    let rate = meter.rate();
+    meter.note_text(3000);
+    meter.replay(&usage(65_000, 9000));
+    assert_eq!(meter.rate(), rate, "an image came with that text");
+}
+
+#[test]
+fn a_cut_is_credited_with_no_more_than_the_prompt_grew() {
+    let mut meter = warm_meter();
+    meter.note_text(4_000_000);
+    meter.note_cut(3_992_000);
+    assert_eq!(meter.replay(&usage(15_000, 8000)), usage(15_000, 2000));
+}
+
+#[test]
+fn a_prompt_made_too_small_to_cache_is_charged_the_lost_cache() {
+    let config = Config::default().with(&json!({ "tools": { "exclude": ["jira"] } })).unwrap();
+    let task = Task { tools: vec![Tool::new("jira", 40_000)], ..Task::default() };
+    let mut run = Controller::new(config).unwrap().begin(task).unwrap();
+    let small = Usage { input: 600, ..Usage::default() };
+    (0..3).for_each(|_| run.turn(Turn { usage: small, ..Turn::default() }));
+    let saved_a_turn = 10_600.0 * 0.1 - 600.0;
+    assert_close(run.ledger().tools.net(), 3.0 * saved_a_turn);
+
+    let mut meter = Meter::new(Prices::default());
+    meter.change_prefix(Lever::Tools, -10_000.0);
+    assert_eq!(meter.replay(&usage(10_600, 0)), small);
+    assert_close(meter.ledger.tools.net(), saved_a_turn);
 }
 
 proptest! {

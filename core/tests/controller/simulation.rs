@@ -109,7 +109,7 @@ fn play(
         let preparation = run.prepare(Some(at));
         between(&mut run);
         let usage = Usage { cache_read: size, cache_write: 300, output: 50, ..Usage::default() };
-        run.turn(Turn { usage, at: Some(at), id: Some(size.to_string()) });
+        run.turn(Turn { usage, at: Some(at), id: Some(size.to_string()), prices: None });
         size += 300;
         between(&mut run);
         let step = run.observe(Call::new(tool, &input, &output).exit_code(code));

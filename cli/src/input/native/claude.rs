@@ -115,6 +115,7 @@ impl Reader {
         if let Some(usage) = usage(&message["usage"]) {
             draft.turn(turn).usage = usage;
         }
+        draft.billed_as(turn, &message["usage"]);
         draft.say(turn, &text(&message["content"]));
         for block in list(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
             let id = string(&block["id"]);

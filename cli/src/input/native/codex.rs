@@ -1,7 +1,7 @@
 //! Codex's rollout files.
 
 use economizer::Tool;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::draft::{Draft, Reply};
 use super::fields::{
@@ -38,7 +38,8 @@ fn read(records: Records) -> Vec<Conversation> {
 #[derive(Default)]
 struct Reader {
     draft: Draft,
-    model: Value,
+    /// The model and the service tier of the responses to come.
+    settings: Value,
     /// The turn whose `token_count` is still to come.
     open: Option<usize>,
     /// The session's running total. A `token_count` that leaves it unchanged is a repeat.
@@ -56,7 +57,13 @@ impl Reader {
         let conversation = &mut self.draft.conversation;
         match (string(&record["type"]), string(&payload["type"])) {
             ("session_meta", _) if conversation.id.is_empty() => self.session(payload),
-            ("turn_context", _) => self.model = payload["model"].clone(),
+            ("turn_context", _) => {
+                let tier = payload.get("service_tier").unwrap_or(&self.settings["service_tier"]);
+                self.settings = json!({ "model": payload["model"], "service_tier": tier });
+            }
+            ("event_msg", "thread_settings_applied") => {
+                self.settings["service_tier"] = payload["thread_settings"]["service_tier"].clone();
+            }
             ("response_item", "additional_tools") if conversation.tools.is_empty() => {
                 conversation.tools = list(&payload["tools"]).iter().flat_map(namespace).collect();
             }
@@ -93,7 +100,11 @@ impl Reader {
     }
 
     fn turn(&mut self, at: Option<f64>) -> usize {
-        *self.open.get_or_insert_with(|| self.draft.begin_turn(at, &self.model))
+        *self.open.get_or_insert_with(|| {
+            let turn = self.draft.begin_turn(at, &self.settings["model"]);
+            self.draft.billed_as(turn, &self.settings);
+            turn
+        })
     }
 
     fn token_count(&mut self, info: &Value, at: Option<f64>) {

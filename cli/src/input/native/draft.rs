@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use economizer::Outcome;
+use economizer_prices::Response;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -64,16 +65,26 @@ impl Draft {
         if conversation.turns.is_empty() {
             conversation.prompt = prompt.take().unwrap_or_default();
         }
-        conversation.model = conversation.model.take().or_else(|| super::fields::owned(model));
+        let model = super::fields::owned(model);
+        conversation.model = conversation.model.take().or_else(|| model.clone());
+        let model = model.filter(|model| conversation.model.as_ref() != Some(model));
         conversation.outcome = Outcome::Unknown;
         let compacted = take(&mut self.compacted);
-        conversation.turns.push(Turn { at, prompt, compacted, ..Turn::default() });
+        conversation.turns.push(Turn { at, prompt, compacted, model, ..Turn::default() });
         conversation.turns.len() - 1
     }
 
     /// The turn at an index that [`Self::begin_turn`] returned.
     pub fn turn(&mut self, turn: usize) -> &mut Turn {
         &mut self.conversation.turns[turn]
+    }
+
+    /// Notes the tier and speed that a record names, where they are not the standard ones.
+    pub fn billed_as(&mut self, turn: usize, record: &Value) {
+        let [tier, speed] = Response::default().billed_as(record).extras();
+        let turn = self.turn(turn);
+        turn.tier = tier.map(str::to_owned).or(turn.tier.take());
+        turn.speed = speed.map(str::to_owned).or(turn.speed.take());
     }
 
     pub fn say(&mut self, turn: usize, text: &str) {

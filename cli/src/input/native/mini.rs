@@ -57,6 +57,8 @@ fn response(draft: &mut Draft, message: &Value) -> VecDeque<String> {
     let at = first([&extra["timestamp"], &message["timestamp"], &response["created"]]);
     let turn = draft.begin_turn(time(at), &response["model"]);
     draft.turn(turn).usage = usage(&response["usage"]).unwrap_or_default();
+    draft.billed_as(turn, response);
+    draft.billed_as(turn, &response["usage"]);
 
     let own = message["role"] == "assistant";
     let chat = if own { message } else { &response["choices"][0]["message"] };
