@@ -56,6 +56,7 @@ mod bits;
 mod config;
 mod context;
 mod controller;
+mod conversation;
 mod cost;
 mod error;
 mod guard;
@@ -85,6 +86,10 @@ pub use context::{
     Preparation, Rewrite, RewriteReason, Summary,
 };
 pub use controller::{Controller, Learned, Status};
+pub use conversation::{
+    CacheMarkers, Change, Conversation, Edits, Follower, HostRequest, Message, Speaker, ToolCall,
+    Unsaved,
+};
 pub use cost::{Balance, Ledger, Prices, Usage};
 pub use error::{Error, Result};
 pub use guard::{Action, GuardConfig, GuardStatus, Stuck};

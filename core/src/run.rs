@@ -1,5 +1,7 @@
 //! One conversation. It wires the levers together, and holds no rules.
 
+mod inside_conversation;
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -153,17 +155,26 @@ impl Run {
     }
 
     /// Reports a model response, before its calls are observed.
-    pub fn turn(&mut self, mut turn: Turn) {
-        turn.prices.into_iter().for_each(|prices| self.meter.set_prices(prices));
-        if turn.id.as_ref().is_some_and(|id| self.meter.amends(id, &turn.usage)) {
+    pub fn turn(&mut self, turn: Turn) {
+        if self.amends(&turn) {
             return;
         }
-        turn.at = turn.at.filter(|at| at.is_finite());
-        self.digest = hash::chain(self.digest, turn.at.unwrap_or(0.0).to_le_bytes());
-        self.answered = true;
         if self.meter.shows_compaction(&turn.usage) {
             self.compacted();
         }
+        self.count_turn(turn);
+    }
+
+    /// Takes a response's prices, and says whether it was reported before.
+    fn amends(&mut self, turn: &Turn) -> bool {
+        turn.prices.into_iter().for_each(|prices| self.meter.set_prices(prices));
+        turn.id.as_ref().is_some_and(|id| self.meter.amends(id, &turn.usage))
+    }
+
+    fn count_turn(&mut self, mut turn: Turn) {
+        turn.at = turn.at.filter(|at| at.is_finite());
+        self.digest = hash::chain(self.digest, turn.at.unwrap_or(0.0).to_le_bytes());
+        self.answered = true;
         if self.prefix.is_none() {
             self.meter.change_prefix(Lever::Skills, tokens(self.skills.len()));
             self.tools.start(&mut self.meter);

@@ -89,7 +89,7 @@ impl ContextConfig {
     }
 
     /// Whether any setting can lead to a rewrite of history.
-    pub(super) fn may_rewrite(&self) -> bool {
+    pub(crate) fn may_rewrite(&self) -> bool {
         self.elision == Mode::On
             || self.keep_last_turns.is_some()
             || self.elide_at.is_some()

@@ -42,6 +42,11 @@ use crate::cost::{Lever, Meter, TokenRate, words};
 use crate::model::Refusal;
 use crate::{Host, Mode, OwnTool, Request, Route, Task, Tool, Turn};
 
+/// The id by which an output is recalled.
+pub(crate) fn original_id(output: &str) -> String {
+    recall::id(crate::hash::of(output))
+}
+
 /// What to do to the conversation before the next request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -199,6 +204,22 @@ impl Context {
         let length = std::mem::take(&mut self.tally.open_length);
         self.tally.lengths.extend((length > 0).then_some(length));
         self.summaries = Summaries::after(turns);
+    }
+
+    pub fn refers_back(&self) -> bool {
+        self.refers_back
+    }
+
+    /// Drops what the history gives back when it is played again.
+    pub fn forget_outputs(&mut self) {
+        (self.history, self.visible) = Default::default();
+    }
+
+    /// Carries on the tally of `earlier`, whose history gave way to this one.
+    pub fn take_account(&mut self, earlier: Self) {
+        let (ended, open_length) = (earlier.tally.open_length, self.tally.open_length);
+        self.tally = Tally { open_length, ..earlier.tally };
+        self.tally.lengths.extend((open_length < ended / 2).then_some(ended));
     }
 
     pub fn request(&self) -> Option<Request> {

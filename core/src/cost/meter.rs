@@ -287,6 +287,11 @@ impl Meter {
         largest.unwrap_or(Lever::Tools)
     }
 
+    /// Carries on the ledger of `earlier`, whose history gave way to this one.
+    pub(crate) fn take_account(&mut self, earlier: Self) {
+        (self.ledger, self.responses) = (earlier.ledger, earlier.responses);
+    }
+
     /// Whether the response with this id was counted before. If so, `usage` replaces what it had.
     pub(crate) fn amends(&mut self, id: &str, usage: &Usage) -> bool {
         let cost = self.prices.cost(usage);

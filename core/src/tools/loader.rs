@@ -27,6 +27,11 @@ pub(super) fn definition(entries: &[Entry]) -> OwnTool {
     OwnTool { name: LOADER.into(), description, parameters }
 }
 
+/// The call to the loader that runs `tool`.
+pub(crate) fn through_loader(tool: &str, input: &Value) -> (&'static str, Value) {
+    (LOADER, json!({ "arguments": input, "name": tool }))
+}
+
 fn names(entries: &[Entry], max_bytes: usize) -> String {
     let all: Vec<&str> =
         entries.iter().filter(|entry| entry.loadable()).map(|entry| entry.name.as_str()).collect();

@@ -12,7 +12,7 @@ mod usefulness;
 use serde::{Deserialize, Serialize};
 
 pub use config::ToolsConfig;
-pub(crate) use loader::LOADER;
+pub(crate) use loader::{LOADER, through_loader};
 pub(crate) use toolbox::{ToolUse, Toolbox};
 pub(crate) use usefulness::Usefulness;
 

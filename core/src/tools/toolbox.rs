@@ -171,6 +171,10 @@ impl Toolbox {
         self.on_demand && self.entries.iter().any(Entry::loadable)
     }
 
+    pub fn loads_on_demand(&self, tool: &str) -> bool {
+        self.on_demand && self.entries.iter().any(|entry| entry.name == tool && entry.loadable())
+    }
+
     pub fn role(&self, tool: &str) -> Option<Role> {
         self.entries.iter().find(|entry| entry.name == tool).map(|entry| entry.role)
     }

@@ -1,0 +1,203 @@
+//! Takes each request from where the journal stands to its edits.
+
+use super::journal::{Event, Exchange, Journal, Sending};
+use super::outline::{self, Round};
+use super::player::Player;
+use super::{CacheMarkers, Edits, Follower, HostRequest, Speaker};
+use crate::cost::count;
+use crate::{Answered, Result, Run, Turn, Usage, redact};
+
+/// How much of the conversation the player has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Knowledge {
+    /// It has played every round in the journal.
+    Whole,
+    /// It was loaded with its account, and has yet to see the history.
+    Account,
+    /// It has only the run as it began.
+    Seed,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Engine {
+    pub journal: Journal,
+    pub player: Player,
+    knowledge: Knowledge,
+    /// The rounds of the last request.
+    rounds: Vec<Round>,
+    /// The last request could not be sent as the one before it was, and that is our doing.
+    lost_cache: bool,
+}
+
+impl Engine {
+    pub fn new(run: Run) -> Self {
+        let follower = Follower::new(run.clone());
+        Self::with(Journal::new(run), follower, Knowledge::Whole)
+    }
+
+    pub fn load(saved: &str) -> Result<Self> {
+        let journal = Journal::load(saved)?;
+        let (follower, knowledge) = match journal.exchanges().last().map(|last| last.events.last())
+        {
+            Some(Some(Event::Account(saved))) => (Follower::load(saved.get())?, Knowledge::Account),
+            _ => (Follower::new(journal.seed.clone()), Knowledge::Seed),
+        };
+        Ok(Self::with(journal, follower, knowledge))
+    }
+
+    fn with(journal: Journal, follower: Follower, knowledge: Knowledge) -> Self {
+        let player = Player::new(follower);
+        Self { journal, player, knowledge, rounds: Vec::new(), lost_cache: false }
+    }
+
+    /// The journal, with the account at its end.
+    pub fn save(&self) -> String {
+        let mut journal = self.journal.clone();
+        if self.knowledge != Knowledge::Seed {
+            journal.close_with(Event::account(&self.player.follower));
+        }
+        journal.save()
+    }
+
+    pub fn is_continued_by(&self, request: &HostRequest) -> bool {
+        let settled = outline::settled(&self.rounds, request.history, request.unchanged);
+        let rest = outline::rounds_after(&self.rounds[..settled], request.history);
+        self.journal.is_continued_by(settled, &rest)
+    }
+
+    pub fn request(&mut self, request: &HostRequest) -> Result<&Edits> {
+        let settled = outline::settled(&self.rounds, request.history, request.unchanged);
+        self.rounds.truncate(settled);
+        self.rounds.extend(outline::rounds_after(&self.rounds, request.history));
+
+        let is_continued = self.journal.is_continued_by(settled, &self.rounds[settled..]);
+        if !is_continued {
+            self.realign(request);
+        } else if self.knowledge != Knowledge::Whole {
+            self.player = self.replay(request, true)?;
+        }
+        self.knowledge = Knowledge::Whole;
+        if self.journal.exchanges().len() < self.rounds.len() {
+            self.advance(request, is_continued);
+        }
+        if !is_continued {
+            self.journal.record(Event::account(&self.player.follower));
+        }
+        Ok(self.edits(request))
+    }
+
+    /// Rebuilds all that was sent. `with_accounts` is for a history that is just as it was.
+    fn replay(&self, request: &HostRequest, with_accounts: bool) -> Result<Player> {
+        let mut player = Player::new(Follower::new(self.journal.seed.clone()));
+        for (round, Exchange { request: sending, events }) in
+            self.rounds.iter().zip(self.journal.exchanges())
+        {
+            player.play(round, sending, request);
+            player.add_note(round, sending.note.clone(), request.history);
+            for event in events {
+                match event {
+                    Event::Account(saved) if with_accounts => {
+                        player.follower.take_account(Follower::load(saved.get())?);
+                    }
+                    event => player.repeat(event),
+                }
+            }
+        }
+        Ok(player)
+    }
+
+    /// Follows a history that was compacted, cleared, rewound or forked, or that we have lost track
+    /// of. What is sent is worked out anew from what is there, so no reference is left dangling.
+    /// The account carries on, so that nothing is counted twice; without one, a new one begins.
+    fn realign(&mut self, request: &HostRequest) {
+        self.journal.realign(&self.rounds);
+        let Ok(mut player) = self.replay(request, false) else { return };
+        if self.journal.exchanges().len() < self.rounds.len() {
+            player.close_turn();
+        }
+        std::mem::swap(&mut player, &mut self.player);
+        let mut account = player.follower;
+        if self.knowledge == Knowledge::Seed {
+            account = Follower::new(self.journal.seed.clone());
+            account
+                .run_mut()
+                .branch(self.rounds.iter().fold(0, |hash, round| round.hashes.chain(hash)));
+        } else if self.journal.exchanges().is_empty() {
+            // The opening is new, and a player does not take its messages for later prompts.
+            account.prompt("");
+        }
+        account.run_mut().lose_sight();
+        self.player.follower.take_account(account);
+    }
+
+    /// Plays the round that is new. `is_continued` says that the host changed nothing before it.
+    fn advance(&mut self, request: &HostRequest, is_continued: bool) {
+        let Some((round, earlier)) = self.rounds.split_last() else { return };
+        let made_under = self.journal.exchanges().last().and_then(Exchange::sent);
+        self.player.list(earlier, request.history);
+        self.lost_cache = match made_under {
+            Some(digest) => is_continued && digest != self.player.view.digest(),
+            None => !earlier.is_empty() && !self.player.follower.run().is_passive(),
+        };
+
+        let now = request.now.filter(|now| now.is_finite());
+        let whole = request.provider_keeps_history && self.player.follower.run().refers_back();
+        let mut sending = Sending { round: round.hashes, now, made_under, whole, note: None };
+        sending.note = self.player.play(round, &sending, request);
+        self.player.add_note(round, sending.note.clone(), request.history);
+        self.journal.open(sending);
+    }
+
+    fn edits(&mut self, request: &HostRequest) -> &Edits {
+        for tool in request.forced {
+            if self.player.view.edits.masked.contains(tool) {
+                self.player.force(tool);
+                self.journal.record(Event::Forced(tool.clone()));
+            }
+        }
+        self.player.list(&self.rounds, request.history);
+        let digest = self.player.view.digest();
+        if self.journal.exchanges().last().and_then(Exchange::sent) != Some(digest) {
+            self.journal.record(Event::Sent(digest));
+        }
+        let cache = self.cache_markers(request);
+        let Player { follower, view, .. } = &mut self.player;
+        view.edits.cache = cache;
+        view.edits.stop = follower.stop().map(str::to_owned);
+        &view.edits
+    }
+
+    /// The provider looks back only twenty blocks from a marker, so the end of the last request is
+    /// marked as well as the end of this one.
+    fn cache_markers(&self, request: &HostRequest) -> Option<CacheMarkers> {
+        let lifetime = self
+            .player
+            .follower
+            .run()
+            .lifetime_to_mark()
+            .filter(|_| request.lacks_cache_markers)?;
+        let can_mark = |&at: &usize| {
+            request.history[at].role != Speaker::System && !self.player.view.is_removed(at)
+        };
+        let last_two = &self.rounds[self.rounds.len().saturating_sub(2)..];
+        let ends = last_two.iter().filter_map(|round| round.news.clone().rfind(can_mark));
+        Some(CacheMarkers { messages: ends.map(count).collect(), lifetime })
+    }
+
+    pub fn response(&mut self, turn: Turn) {
+        self.journal.record(Event::Response(turn.clone()));
+        let usage = turn.usage;
+        self.player.respond(turn);
+        if std::mem::take(&mut self.lost_cache) {
+            self.player.follower.run_mut().charge_lost_cache(&usage);
+        }
+    }
+
+    pub fn answer(&mut self, id: &str, text: &str, usage: Option<Usage>) -> Answered {
+        // The journal keeps the reply, and a model may have copied a secret into it.
+        let text = redact(text).into_owned();
+        let answered = self.player.answer(id, &text, usage);
+        self.journal.record(Event::Answer { id: id.into(), text, usage });
+        answered
+    }
+}

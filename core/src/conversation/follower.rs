@@ -1,0 +1,130 @@
+//! What every host has to remember between a step and the next request.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Call, Result, Rewrite, Run, Step, saved};
+
+/// A [`Run`] with the notes, the notice and the stop that its steps left to be delivered.
+///
+/// It is for a host that is told of events and never sees the whole history, such as a hook. Any
+/// other host is better served by a [`Conversation`](crate::Conversation), which is built on it.
+///
+/// ```
+/// use economizer::{Call, Controller, Follower, Task};
+///
+/// let mut follower = Follower::new(Controller::default().begin(Task::default())?);
+/// let input = serde_json::json!({ "command": "make" });
+/// while follower.stop().is_none() {
+///     follower.observe(Call::new("bash", &input, "make: *** No targets.  Stop.").exit_code(2));
+///     let _for_the_model: Option<String> = follower.take_note();
+/// }
+/// # Ok::<(), economizer::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Follower {
+    run: Run,
+    pending: Pending,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Pending {
+    notes: Vec<String>,
+    notice: Option<String>,
+    stop: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    run: Box<serde_json::value::RawValue>,
+    #[serde(default)]
+    pending: Pending,
+}
+
+impl Follower {
+    /// Follows `run` from where it stands.
+    pub fn new(run: Run) -> Self {
+        Self { run, pending: Pending::default() }
+    }
+
+    /// Reads what [`Follower::save`] wrote.
+    ///
+    /// # Errors
+    ///
+    /// [`DamagedState`](crate::Error::DamagedState) or [`NewerState`](crate::Error::NewerState).
+    pub fn load(saved: &str) -> Result<Self> {
+        let Stored { run, pending } = saved::load("follower", saved)?;
+        Ok(Self { run: Run::load(run.get())?, pending })
+    }
+
+    /// The run and all that is pending, as versioned JSON.
+    pub fn save(&self) -> String {
+        let run = serde_json::value::RawValue::from_string(self.run.save()).unwrap_or_default();
+        saved::save("follower", &Stored { run, pending: self.pending.clone() })
+    }
+
+    /// The run, for its policy, ledger and trace.
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// The run, to report turns and compactions to. Prompts and calls go through the follower.
+    pub fn run_mut(&mut self) -> &mut Run {
+        &mut self.run
+    }
+
+    /// Reports a later message of the user's, which lifts a stop and outdates what is pending.
+    pub fn prompt(&mut self, text: &str) {
+        self.pending = Pending::default();
+        self.run.prompt(text);
+    }
+
+    /// Reports a finished call. Only the step's output and original are left to the caller.
+    pub fn observe(&mut self, call: Call) -> Step {
+        let step = self.run.observe(call);
+        let overwrite = step.overwrite.as_ref().and_then(|overwrite| overwrite.message.as_ref());
+        overwrite.into_iter().for_each(|message| self.note(message));
+        match &step.action {
+            Action::Continue => {}
+            Action::Redirect { message, .. } => self.note(message),
+            Action::Notify { message, .. } => self.pending.notice = Some(message.clone()),
+            Action::Abort { message, .. } => self.pending.stop = Some(message.clone()),
+        }
+        step
+    }
+
+    /// As [`Run::prepare`], but the text to append joins the note.
+    pub fn prepare(&mut self, now: Option<f64>) -> Option<Rewrite> {
+        let preparation = self.run.prepare(now);
+        preparation.append.iter().for_each(|text| self.note(text));
+        preparation.rewrite
+    }
+
+    /// What to tell the model after the results of the whole batch. It is given once.
+    pub fn take_note(&mut self) -> Option<String> {
+        let notes = std::mem::take(&mut self.pending.notes);
+        (!notes.is_empty()).then(|| notes.join("\n\n"))
+    }
+
+    /// What to tell the person. It is given once.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.pending.notice.take()
+    }
+
+    /// Why the run must end, from the moment that it must until the next prompt.
+    pub fn stop(&self) -> Option<&str> {
+        self.pending.stop.as_deref()
+    }
+
+    /// Keeps this follower's picture of the history, and carries on `earlier`'s account.
+    pub(super) fn take_account(&mut self, earlier: Self) {
+        self.run.take_account(earlier.run);
+        self.pending = earlier.pending;
+    }
+
+    fn note(&mut self, text: &str) {
+        if self.pending.notes.iter().all(|note| note != text) {
+            self.pending.notes.push(text.into());
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What a [`Conversation`](crate::Conversation) needs of its run, beyond the calls of any host.
+//!
+//! A run has two halves. Its picture of the history can be rebuilt from that history. Its account
+//! (the ledger, the guard and all that is to be learned) cannot, and must count each event once.
+
+use super::Run;
+use crate::cost::Lever;
+use crate::{CacheLifetime, Mode, Turn, Usage, hash};
+
+impl Run {
+    /// As [`Run::turn`], where compaction is read off the history and not guessed from its size.
+    pub(crate) fn turn_of_known_history(&mut self, turn: Turn) {
+        let is_known = self.amends(&turn);
+        self.count_turn(if is_known { Turn { usage: Usage::default(), ..turn } } else { turn });
+    }
+
+    /// Pays for another response to a request that has had its turn.
+    pub(crate) fn pay_again(&mut self, turn: &Turn) {
+        if !self.amends(turn) {
+            let prices = *self.meter.prices();
+            self.meter.ledger.spend(prices.cost(&turn.usage), &prices);
+        }
+    }
+
+    /// Charges a request whose history we could not send as before, for all that missed the cache.
+    pub(crate) fn charge_lost_cache(&mut self, usage: &Usage) {
+        let missed = f64::from(usage.prompt() - usage.cache_read.min(usage.prompt()));
+        let premium = self.meter.miss_price() - self.meter.prices().cache_read;
+        self.meter.book(Lever::Cache, -missed * premium.max(0.0));
+    }
+
+    /// Keeps this run's picture of the history, and carries on the account of `earlier`.
+    pub(crate) fn take_account(&mut self, earlier: Self) {
+        self.context.take_account(earlier.context);
+        self.meter.take_account(earlier.meter);
+        self.notes = earlier.notes;
+        self.tools = earlier.tools;
+        self.guard = earlier.guard;
+        self.overwrites = earlier.overwrites;
+        self.receipts = earlier.receipts;
+        self.digest = earlier.digest;
+        self.answered = earlier.answered;
+        self.earlier_prompts = earlier.earlier_prompts;
+    }
+
+    /// Makes the run small, for saving as an account.
+    pub(crate) fn keep_only_account(&mut self) {
+        self.context.forget_outputs();
+    }
+
+    /// The agent may have lost earlier output, so seeing it again is news.
+    pub(crate) fn lose_sight(&mut self) {
+        self.guard.compacted();
+    }
+
+    /// Makes this a task of its own, apart from the one that it began as.
+    pub(crate) fn branch(&mut self, history: u64) {
+        self.digest = hash::chain(self.digest, history.to_le_bytes());
+    }
+
+    pub(crate) fn refers_back(&self) -> bool {
+        self.context.refers_back()
+    }
+
+    pub(crate) fn loads_on_demand(&self, tool: &str) -> bool {
+        self.tools.loads_on_demand(tool)
+    }
+
+    /// The lifetime for cache markers, where the settings allow adding any.
+    pub(crate) fn lifetime_to_mark(&self) -> Option<CacheLifetime> {
+        let config = &self.config.context;
+        let advised = || self.context.cache_advice(config).lifetime.unwrap_or_default();
+        (config.cache == Mode::On).then(advised)
+    }
+
+    /// Whether the settings rule out every change to a request.
+    pub(crate) fn is_passive(&self) -> bool {
+        let config = &*self.config;
+        let modes =
+            [config.skills.mode, config.tools.mode, config.guard.mode, config.context.shaping];
+        !modes.contains(&Mode::On) && !config.context.may_rewrite() && !config.context.plan
+    }
+}
