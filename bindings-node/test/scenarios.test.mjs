@@ -42,6 +42,7 @@ const inCamelCase = (value) =>
   ]);
 
 function comparable(value) {
+  if (typeof value === "string" && value.startsWith('{"version":')) return "<saved>";
   const bytes = typeof value === "string" ? Buffer.byteLength(value) : 0;
   if (bytes > 400) return `<${bytes} bytes, ${workflow.designFingerprint(value)}>`;
   return mapFields(value, (key, field) =>

@@ -74,6 +74,8 @@ def part_of(value, key):
 
 def comparable(value):
     match value:
+        case str() if value.startswith('{"version":'):
+            return "<saved>"
         case str() if len(value.encode()) > LONGEST_TEXT:
             return f"<{len(value.encode())} bytes, {workflow.design_fingerprint(value)}>"
         case dict():

@@ -1,23 +1,27 @@
 //! S: what is known of one repository and one agent.
 
+mod stored;
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::arrivals::Arrivals;
 use crate::context::Experience;
 use crate::cost::PrefixCache;
 use crate::guard::Budget;
 use crate::model::{Answer, Receipts};
+use crate::saved::Settings;
 use crate::skills::Skills;
 use crate::tools::Usefulness;
 use crate::{
-    Answered, Arrival, Config, ContextStatus, Error, GuardStatus, Ledger, Mode, Outcome, Prices,
-    Request, Result, Run, SkillChange, SkillStatus, Task, ToolStatus, Trace, Usage, saved,
+    Answered, Arrival, Config, ContextStatus, GuardStatus, Ledger, Mode, Outcome, Prices, Request,
+    Result, Run, SkillChange, SkillStatus, Task, ToolStatus, Trace, Usage,
 };
 
 /// What is known of one repository and one agent. It begins runs, and learns from their traces.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Controller {
     pub(crate) config: Arc<Config>,
     pub(crate) tasks: u32,
@@ -31,6 +35,15 @@ pub struct Controller {
     prices: Prices,
     receipts: Receipts,
     arrivals: Arrivals,
+    foreign: Foreign,
+}
+
+/// The settings and levers that only another release knows. They are saved again as they came, so
+/// that two releases can share a state.
+#[derive(Clone, Debug, Default)]
+struct Foreign {
+    settings: Settings,
+    sections: Map<String, Value>,
 }
 
 /// What a trace changed.
@@ -70,26 +83,10 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidConfig`], naming the field.
+    /// [`InvalidConfig`](crate::Error::InvalidConfig), naming the field.
     pub fn new(config: Config) -> Result<Self> {
         config.validate()?;
         Ok(Self { config: Arc::new(config), ..Self::default() })
-    }
-
-    /// Reads what [`Controller::save`] wrote.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::DamagedState`] or [`Error::NewerState`]. State is never silently reset.
-    pub fn load(saved: &str) -> Result<Self> {
-        let controller: Self = saved::load("controller", saved)?;
-        controller.config.validate().map_err(Error::into_damage)?;
-        Ok(controller)
-    }
-
-    /// The settings and all that was learned, as versioned JSON of at most 128 KiB.
-    pub fn save(&self) -> String {
-        saved::save("controller", self)
     }
 
     /// The settings.
@@ -101,7 +98,7 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidConfig`], naming the field.
+    /// [`InvalidConfig`](crate::Error::InvalidConfig), naming the field.
     pub fn configure(&mut self, config: Config) -> Result<()> {
         config.validate()?;
         self.config = Arc::new(config);
@@ -112,7 +109,7 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidInput`] for a price out of range, and [`Error::LimitExceeded`] for a
+    /// [`InvalidInput`](crate::Error::InvalidInput) for a price out of range, and [`LimitExceeded`](crate::Error::LimitExceeded) for a
     /// catalogue past its limits.
     pub fn begin(&self, task: Task) -> Result<Run> {
         Run::new(self, task)
@@ -172,7 +169,7 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidInput`] unless it is one short line, and [`Error::LimitExceeded`] when the
+    /// [`InvalidInput`](crate::Error::InvalidInput) unless it is one short line, and [`LimitExceeded`](crate::Error::LimitExceeded) when the
     /// user's lines would no longer fit in the block.
     pub fn add_skill(&mut self, text: &str) -> Result<String> {
         self.skills.add(text)
@@ -182,7 +179,7 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFound`] when no skill has this id.
+    /// [`NotFound`](crate::Error::NotFound) when no skill has this id.
     pub fn forget_skill(&mut self, id: &str) -> Result<()> {
         self.skills.forget(id)
     }
@@ -191,7 +188,7 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFound`] when no task has listed a maskable tool of this name.
+    /// [`NotFound`](crate::Error::NotFound) when no task has listed a maskable tool of this name.
     pub fn keep_tool(&mut self, name: &str) -> Result<()> {
         self.tools.keep(name)
     }

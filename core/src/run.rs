@@ -1,12 +1,13 @@
 //! One conversation. It wires the levers together, and holds no rules.
 
 mod inside_conversation;
+mod stored;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use self::stored::embedded;
 use crate::context::{Context, Sent, Tally};
 use crate::cost::{Lever, Meter, PrefixCache, PrefixUse, tokens};
 use crate::guard::Guard;
@@ -18,7 +19,7 @@ use crate::trace::Part;
 use crate::workflow::RewriteWatch;
 use crate::{
     Action, Answered, Call, Config, Controller, Error, Ledger, Mode, Outcome, Policy, Preparation,
-    Request, RequestKind, Result, Route, Step, Task, Trace, Turn, Usage, hash, saved,
+    Request, RequestKind, Result, Route, Step, Task, Trace, Turn, Usage, hash,
 };
 
 /// For each text of a task that the run keeps as it is.
@@ -30,7 +31,7 @@ const MAX_KEPT_BYTES: usize = 4096;
 /// ```text
 /// begin -> policy -> [ prepare -> the model -> turn -> (route -> the tool -> observe)* ]* -> finish
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Run {
     config: Arc<Config>,
     id: String,
@@ -87,28 +88,6 @@ impl Run {
             id: task.id,
             config,
         })
-    }
-
-    /// Reads what [`Run::save`] wrote.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::DamagedState`] or [`Error::NewerState`].
-    pub fn load(saved: &str) -> Result<Self> {
-        let run: Self = saved::load("run", saved)?;
-        run.config.validate().map_err(Error::into_damage)?;
-        // A rewrite lists turns, so a wild count would take time and memory without bound.
-        if run.meter.turns() as usize > run.meter.grown().len() + 1 {
-            return Err(Error::DamagedState {
-                problem: "it counts more turns than it holds".into(),
-            });
-        }
-        Ok(run)
-    }
-
-    /// The run as versioned JSON. Loading it changes no later decision.
-    pub fn save(&self) -> String {
-        saved::save("run", self)
     }
 
     /// (ΔP, U, B), and why. Only the relevance judge's answer can change it, before the first turn.

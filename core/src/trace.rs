@@ -1,16 +1,16 @@
 //! The small, redacted record of a finished run.
 
-use serde::{Deserialize, Serialize};
+mod stored;
 
 use crate::context::Tally;
 use crate::cost::PrefixUse;
 use crate::guard::Stint;
 use crate::skills::Notes;
 use crate::tools::ToolUse;
-use crate::{Ledger, Outcome, Prices, Result, saved};
+use crate::{Ledger, Outcome, Prices};
 
 /// What one of the user's prompts left for each lever.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Part {
     /// A hash of the task's id and of all that happened up to this prompt's end.
     pub digest: u64,
@@ -21,7 +21,7 @@ pub(crate) struct Part {
 }
 
 /// A finished run, for [`Controller::learn`](crate::Controller::learn). It holds no tool output.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Trace {
     pub(crate) id: String,
     pub(crate) outcome: Outcome,
@@ -48,19 +48,5 @@ impl Trace {
     /// What the run cost, and what each lever saved.
     pub fn ledger(&self) -> Ledger {
         self.parts.iter().map(|part| &part.ledger).sum()
-    }
-
-    /// The trace as versioned JSON.
-    pub fn save(&self) -> String {
-        saved::save("trace", self)
-    }
-
-    /// Reads what [`Trace::save`] wrote.
-    ///
-    /// # Errors
-    ///
-    /// [`DamagedState`](crate::Error::DamagedState) or [`NewerState`](crate::Error::NewerState).
-    pub fn load(saved: &str) -> Result<Self> {
-        saved::load("trace", saved)
     }
 }

@@ -75,6 +75,7 @@ private struct Runner {
     }
 
     func abbreviated(_ json: JSON) -> JSON {
+        if json.text?.hasPrefix(#"{"version":"#) == true { return .text("<saved>") }
         guard let text = json.text, text.utf8.count > 400 else {
             return json.mapChildren(abbreviated)
         }

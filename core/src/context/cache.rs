@@ -59,20 +59,20 @@ pub struct CacheAdvice {
 }
 
 /// What each choice would have gained in one prompt, against a plain five-minute cache.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct CacheTally {
-    one_hour: f64,
+    pub one_hour: f64,
     /// With at most one keep-alive a pause, two, and so on.
-    keep_alives: [f64; MAX_KEEP_ALIVES],
+    pub keep_alives: [f64; MAX_KEEP_ALIVES],
     /// The price of one keep-alive at the prompt's end. After the last prompt they are all wasted.
-    last_keep_alive: f64,
+    pub last_keep_alive: f64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct CacheEvidence {
-    one_hour: Evidence,
-    five_minutes: Evidence,
-    keep_alives: [Evidence; MAX_KEEP_ALIVES],
+    pub one_hour: Evidence,
+    pub five_minutes: Evidence,
+    pub keep_alives: [Evidence; MAX_KEEP_ALIVES],
 }
 
 impl CacheEvidence {

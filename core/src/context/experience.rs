@@ -17,7 +17,7 @@ use crate::cost::Evidence;
 const LENGTHS_KEPT: usize = 48;
 
 /// A count of cases, and of those where the text was needed again.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Need {
     pub cases: f64,
     pub needed: f64,
@@ -36,7 +36,7 @@ impl Need {
 }
 
 /// The evidence on one kind of output.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Kind {
     /// The gain from each part that can be cut.
     pub gain: ByPart<f64>,
@@ -58,7 +58,7 @@ impl Kind {
 }
 
 /// The context's part of one prompt's trace.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tally {
     pub(super) kinds: BTreeMap<Activity, Kind>,
     pub(super) elision: ByWarmth<f64>,
@@ -76,13 +76,13 @@ impl Tally {
 }
 
 /// The context's part of S.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Experience {
-    kinds: BTreeMap<Activity, Kind>,
+    pub(super) kinds: BTreeMap<Activity, Kind>,
     pub(super) elision: ByWarmth<Evidence>,
     pub(super) cache: CacheEvidence,
     /// How many turns recent histories lasted.
-    lengths: VecDeque<u32>,
+    pub(super) lengths: VecDeque<u32>,
 }
 
 /// What leaving out text of one kind would have gained lately, in uncached input tokens.

@@ -13,6 +13,7 @@ mod plan;
 mod recall;
 mod rewrite;
 mod shape;
+mod stored;
 mod summary;
 mod visible;
 mod warmth;

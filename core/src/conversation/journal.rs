@@ -96,7 +96,8 @@ enum Line<S, E> {
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    run: Box<RawValue>,
+    #[serde(with = "crate::run::embedded")]
+    run: Run,
 }
 
 /// How to bring a stored conversation up to date.
@@ -127,7 +128,7 @@ impl Journal {
     pub fn load(saved: &str) -> Result<Self> {
         let (header, lines) = saved.split_once('\n').unwrap_or((saved, ""));
         let Header { run } = saved::load(KIND, header)?;
-        let mut journal = Self::new(Run::load(run.get())?);
+        let mut journal = Self::new(run);
         let damaged = |problem: String| Error::DamagedState { problem };
         let mut is_cut_short = false;
         for line in lines.split_inclusive('\n').filter(|line| !line.trim().is_empty()) {
@@ -143,8 +144,7 @@ impl Journal {
     }
 
     pub fn save(&self) -> String {
-        let run = RawValue::from_string(self.seed.save()).unwrap_or_default();
-        let mut text = saved::save(KIND, &Header { run }) + "\n";
+        let mut text = saved::save(KIND, &Header { run: self.seed.clone() }) + "\n";
         for Exchange { request, events } in &self.exchanges {
             write(&mut text, &Line::Request(request));
             events.iter().for_each(|event| write(&mut text, &Line::Event(event)));

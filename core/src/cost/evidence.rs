@@ -1,13 +1,11 @@
 //! What recent traces say that a lever would have saved.
 
-use serde::{Deserialize, Serialize};
-
 /// A fading sum of what each task would have gained or lost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Evidence {
     pub balance: f64,
     /// The largest gain of one task, faded alike.
-    best: f64,
+    pub(super) best: f64,
 }
 
 impl Evidence {

@@ -18,7 +18,9 @@ const USUAL_SMALLEST_CACHED: u32 = 1024;
 /// Tokens that each lever took out of, and put into, one part of the prompt.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Changes {
+    #[serde(deserialize_with = "super::stored::by_lever")]
     removed: [f64; Lever::ALL.len()],
+    #[serde(deserialize_with = "super::stored::by_lever")]
     added: [f64; Lever::ALL.len()],
 }
 

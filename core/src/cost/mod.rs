@@ -6,6 +6,7 @@ mod meter;
 mod prefix;
 mod prices;
 mod rate;
+mod stored;
 mod usage;
 mod words;
 
@@ -15,6 +16,7 @@ pub use meter::Meter;
 pub(crate) use prefix::{PrefixCache, PrefixUse};
 pub use prices::Prices;
 pub use rate::{TokenRate, tokens};
+pub(crate) use stored::{StoredEvidence, StoredLedger, StoredPrices};
 pub use usage::Usage;
 pub use words::{input_words, words};
 

@@ -1,29 +1,27 @@
 //! What it costs to change the prefix between tasks: the first turn loses the cache that the last
 //! task left.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Lever, Meter, Usage};
 
 /// One run's prefix, and what its first turn gained from the cache.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PrefixUse {
-    skills: u64,
-    tools: u64,
-    changed: bool,
-    warm_gain: f64,
+    pub(super) skills: u64,
+    pub(super) tools: u64,
+    pub(super) changed: bool,
+    pub(super) warm_gain: f64,
     /// The share of the first turn that was read from the cache, if an earlier task left one.
-    hit: Option<f64>,
+    pub(super) hit: Option<f64>,
 }
 
 /// The last task's prefix, and the usual gain from keeping it.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PrefixCache {
-    last: Option<(u64, u64)>,
+    pub(super) last: Option<(u64, u64)>,
     /// A fading mean over the tasks that kept the prefix.
-    warm_gain: Option<f64>,
+    pub(super) warm_gain: Option<f64>,
     /// The same mean of their first turns' hit rates.
-    hit: Option<f64>,
+    pub(super) hit: Option<f64>,
 }
 
 impl PrefixCache {

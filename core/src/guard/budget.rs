@@ -13,8 +13,7 @@ const MAX_LENGTHS: usize = 200;
 const ROUNDING_SLACK: f64 = 1e-9;
 
 /// What the guard saw of one prompt.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Stint {
     pub turns: u32,
     /// The redirects that were returned.
@@ -30,15 +29,14 @@ pub(crate) struct Stint {
 }
 
 /// The guard's part of S.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Budget {
     /// In turns, oldest first. A negative length stands in for a run that the guard cut short.
-    lengths: VecDeque<i32>,
-    redirects: u32,
-    aborts: u32,
-    withheld_redirects: u32,
-    withheld_aborts: u32,
+    pub(super) lengths: VecDeque<i32>,
+    pub(super) redirects: u32,
+    pub(super) aborts: u32,
+    pub(super) withheld_redirects: u32,
+    pub(super) withheld_aborts: u32,
 }
 
 /// What the guard has learned and done.

@@ -17,6 +17,7 @@ mod news;
 mod progress;
 mod relapse;
 mod stall;
+mod stored;
 mod tally;
 mod window;
 

@@ -1,47 +1,33 @@
 //! One command as the agent typed it, and what came of it. No output text is kept.
 
-use serde::{Deserialize, Serialize};
-
 use super::typed::{OMITTED, template};
-use crate::saved::is_default;
 use crate::sense::base_name;
 
 /// A command, split into how it was run and what it was run on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Attempt {
     /// Empty for the folder where the task began, `...` for one that cannot be named.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub folder: String,
     /// What had prepared the shell, such as `source .venv/bin/activate`.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub setup: String,
     /// Its variables, as `NAME=value` or `NAME=...`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub settings: Vec<String>,
     /// The words that say what runs and how: `python3 -m pytest`, `uv run mypy`, `go test`.
     pub form: String,
     /// The bytes of `form` that only launch the tool: `python3 -m `, `uv run `.
-    #[serde(skip_serializing_if = "is_default")]
     pub launcher: usize,
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub arguments: String,
-    #[serde(skip_serializing_if = "is_default")]
     pub end: End,
     /// How many more calls were like this one.
-    #[serde(skip_serializing_if = "is_default")]
     pub repeats: u32,
     /// How many calls had edited a file before it.
-    #[serde(skip_serializing_if = "is_default")]
     pub edits: u32,
     /// The agent had installed something, so this says nothing of a fresh checkout.
-    #[serde(skip_serializing_if = "is_default")]
     pub after_install: bool,
 }
 
 /// What came of a command.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) enum End {
     #[default]
     Worked,

@@ -3,7 +3,7 @@
 //! Each is matched against one line of a digest at a time: `command => result`.
 
 use regex::bytes::{Regex, RegexBuilder};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::evidence::{Stance, Verdict};
 use super::window::ARROW;
@@ -13,7 +13,7 @@ use crate::model::Refusal;
 const MAX_PATTERN_BYTES: usize = 480;
 const MAX_PROGRAM_BYTES: usize = 64 * 1024;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub(super) struct Detectors {
     scope: Pattern,
     confirm: Pattern,
@@ -22,7 +22,7 @@ pub(super) struct Detectors {
 }
 
 /// Compiled at first use, since most processes that load a state never learn from a trace.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
 struct Pattern {
     source: String,
@@ -45,6 +45,16 @@ impl Pattern {
 }
 
 impl Detectors {
+    pub fn new(patterns: [String; 4]) -> Self {
+        let [scope, confirm, contradict, need] =
+            patterns.map(|source| Pattern { source, compiled: None });
+        Self { scope, confirm, contradict, need }
+    }
+
+    pub fn into_patterns(self) -> [String; 4] {
+        [self.scope, self.confirm, self.contradict, self.need].map(|pattern| pattern.source)
+    }
+
     pub fn check(&mut self) -> Result<(), Refusal> {
         let Self { scope, confirm, contradict, need } = self;
         let patterns = [scope, confirm, contradict, need];

@@ -1,15 +1,13 @@
 //! The disjoint-file rule: a fact about the repository shows in tasks that edit different files.
 
-use serde::{Deserialize, Serialize};
-
 /// A task that edits more files than this is taken to overlap every task that edits any.
 const MAX_FILES: usize = 48;
 const MAX_SETS: usize = 12;
 const MAX_TOTAL_FILES: usize = 64;
 
 /// The hashes of the paths that a task edited, sorted.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Files(#[serde(with = "crate::packed::list")] Vec<u32>);
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Files(pub Vec<u32>);
 
 impl Files {
     /// Returns whether the path is new.
@@ -46,13 +44,13 @@ impl Files {
 /// The search is exact over the sets that it keeps. A set that contains another can always be
 /// swapped for it, so only minimal sets are kept; past a limit the widest go, which can delay a
 /// skill and never hastens one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Witnesses {
     /// The tasks that edited nothing, and so are disjoint from all.
-    editless: u32,
+    pub editless: u32,
     /// The most of the others that are pairwise disjoint.
-    apart: u32,
-    sets: Vec<Files>,
+    pub apart: u32,
+    pub sets: Vec<Files>,
 }
 
 impl Witnesses {

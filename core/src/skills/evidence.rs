@@ -1,7 +1,5 @@
 //! The published arithmetic: the support score, and the gates that a skill must pass.
 
-use serde::{Deserialize, Serialize};
-
 use super::disjoint::{Files, Witnesses};
 use super::{SkillEvidence, SkillState, SkillsConfig};
 
@@ -26,8 +24,8 @@ pub(super) enum Stance {
 }
 
 /// Counts tasks, each once however many times it is resumed.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Tally(u32, u16);
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally(pub u32, pub u16);
 
 impl Tally {
     /// Counts the task that began `age` tasks ago, and returns whether it was new. A task too old
@@ -42,18 +40,18 @@ impl Tally {
 }
 
 /// All that the tasks so far have said of one skill.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Evidence {
     /// q for the next task.
-    support: f64,
-    in_scope: Tally,
-    needed: Tally,
-    confirmed: Tally,
-    opposed: Tally,
-    doubted: bool,
+    pub support: f64,
+    pub in_scope: Tally,
+    pub needed: Tally,
+    pub confirmed: Tally,
+    pub opposed: Tally,
+    pub doubted: bool,
     /// The tasks since it was last confirmed.
     pub idle: u32,
-    witnesses: Witnesses,
+    pub witnesses: Witnesses,
 }
 
 impl Evidence {

@@ -2,16 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use serde::{Deserialize, Serialize};
-
 use super::attempt::{Attempt, End, begins};
 use super::evidence::{Stance, Verdict};
 use super::typed::OMITTED;
 
 /// A trap in the environment, with the way round it where one was seen. Every string was typed by
 /// the agent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Fact {
     /// A program, or a tool under a launcher, is not installed.
     Absent { trap: String },
@@ -43,8 +40,7 @@ pub(super) enum Fact {
     Empty { trap: String },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Spelling {
     Dotted,
     Path,

@@ -20,10 +20,9 @@ mod notes;
 mod proposer;
 mod skill;
 mod status;
+mod stored;
 mod typed;
 mod window;
-
-use serde::{Deserialize, Serialize};
 
 pub use config::SkillsConfig;
 pub(crate) use notes::Notes;
@@ -46,7 +45,7 @@ const MAX_FORGOTTEN: usize = 128;
 const CANDIDATE_LIFE: u32 = 100;
 
 /// Everything that the lever has learned.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Skills {
     tasks: u32,
     /// The last serial given to a skill. It only grows, so no id returns.
@@ -54,7 +53,6 @@ pub(crate) struct Skills {
     /// In order of serial.
     known: Vec<Skill>,
     /// The topics of the skills that the user forgot, newest first.
-    #[serde(with = "crate::packed::list")]
     forgotten: Vec<u32>,
     window: Window,
     question: Option<Question>,

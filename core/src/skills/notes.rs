@@ -1,13 +1,10 @@
 //! What one prompt's calls leave for skills to learn from.
 
-use serde::{Deserialize, Serialize};
-
 use super::SkillsConfig;
 use super::attempt::{Attempt, End};
 use super::blame;
 use super::disjoint::Files;
 use super::typed::{self, OMITTED};
-use crate::saved::is_default;
 use crate::sense::{Command, Observation, base_name};
 use crate::{Activity, Mode, hash, redact};
 
@@ -21,34 +18,26 @@ const MAX_NAMES: usize = 4;
 const MAX_NAME_BYTES: usize = 40;
 
 /// The commands that a prompt's calls tried, and the files that they edited.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Notes {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) attempts: Vec<Attempt>,
-    #[serde(skip_serializing_if = "is_default")]
     pub(super) files: Files,
     /// The base names of the first few of `files`, for the proposer.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) names: Vec<String>,
     /// The base names of the files that the run created.
-    #[serde(skip_serializing_if = "Vec::is_empty", with = "crate::packed::list")]
-    scratch: Vec<u32>,
-    #[serde(skip_serializing_if = "is_default")]
-    edits: u32,
+    pub(super) scratch: Vec<u32>,
+    pub(super) edits: u32,
     /// The last command that prepared the shell, which may outlast its call.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    setup: String,
-    #[serde(skip_serializing_if = "is_default")]
+    pub(super) setup: String,
     pub(super) drift: Drift,
 }
 
 /// How a run has left the conditions in which every task starts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Drift {
-    installed: bool,
+    pub installed: bool,
     /// It changed folder, and the shell may have stayed there.
-    moved: bool,
+    pub moved: bool,
 }
 
 impl Notes {

@@ -1,6 +1,6 @@
 //! Asks a model for skills, and checks what it offers against the tasks that it read.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::detectors::Detectors;
@@ -37,7 +37,7 @@ Give each fact four short regular expressions (Rust syntax, no look-around). Eac
 - need: the waste that the fact would have prevented.";
 
 /// A request that awaits its answer. It keeps what may change, so that its id does not.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Question {
     /// How many tasks had been learned when it was asked.
     pub asked_after: u32,

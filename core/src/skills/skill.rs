@@ -2,15 +2,13 @@
 
 use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
-
 use super::detectors::Detectors;
 use super::evidence::Evidence;
 use super::fact::Fact;
 use super::{SkillOrigin, SkillState, SkillStatus, SkillsConfig};
 use crate::hash;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Skill {
     pub serial: u32,
     pub text: String,
@@ -20,8 +18,7 @@ pub(super) struct Skill {
 }
 
 /// Who wrote a skill, which decides how tasks judge it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug)]
 pub(super) enum Source {
     User,
     Mined(Fact),
@@ -33,8 +30,7 @@ pub(super) enum Source {
 ///                 \-> Retired <-/
 /// ```
 /// A candidate that is refuted was never seen by the agent, and is simply dropped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
     Candidate,
     Active,

@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
 use super::Notes;
 use super::attempt::Attempt;
 use super::disjoint::Files;
@@ -16,11 +14,10 @@ const TASKS: usize = 12;
 const MAX_DIGEST_BYTES: usize = 1300;
 
 /// What is remembered of one task.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Digest {
     /// Half a hash, which JavaScript can hold as a number.
-    conversation: u32,
+    pub conversation: u32,
     pub files: Files,
     pub drift: Drift,
     pub names: Vec<String>,
@@ -64,8 +61,8 @@ pub(super) fn line(attempt: &Attempt) -> String {
 }
 
 /// Newest first, so a task's index is its age.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Window(VecDeque<Digest>);
+#[derive(Clone, Debug, Default)]
+pub(super) struct Window(pub VecDeque<Digest>);
 
 impl Window {
     pub fn begin(&mut self, conversation: u32) {

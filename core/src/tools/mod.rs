@@ -6,6 +6,7 @@ mod config;
 mod loader;
 mod needed;
 mod relevance;
+mod stored;
 mod toolbox;
 mod usefulness;
 

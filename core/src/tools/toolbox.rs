@@ -43,7 +43,7 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct FirstCall {
     /// The prompt that it came in, from 0.
     pub prompt: usize,
@@ -53,24 +53,22 @@ pub(super) struct FirstCall {
     pub miss_price: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Listed {
     pub key: u32,
     pub name: String,
     pub tokens: f64,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub spared: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_call: Option<FirstCall>,
 }
 
 /// The tools' part of a trace.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct ToolUse {
     /// The tools that are not protected.
     pub(super) tools: Vec<Listed>,
     /// What one prefix token had cost by the end of each prompt.
-    carry: Vec<f64>,
+    pub(super) carry: Vec<f64>,
     pub(super) miss_price: f64,
     pub(super) audit: bool,
     pub(super) on_demand: bool,

@@ -1,7 +1,5 @@
 //! What S knows of each tool, and the two rules that mask one: idleness and expected value.
 
-use serde::{Deserialize, Serialize};
-
 use super::{MaskReason, ToolStatus, ToolUse, ToolsConfig, loader};
 use crate::cost::Evidence;
 use crate::{Error, Result, hash};
@@ -16,6 +14,7 @@ const MISS_WEIGHT: f64 = 1.5;
 /// A new tool list must pay for its cache write within this many tasks.
 const MAX_PAYBACK_TASKS: f64 = 8.0;
 
+// These bits are saved, so none may change its meaning.
 const CALLED: u8 = 1;
 const PINNED: u8 = 2;
 const KEPT: u8 = 4;
@@ -23,31 +22,15 @@ const ON_DEMAND: u8 = 8;
 /// The last task that listed it could not do without it.
 const SPARED: u8 = 16;
 
-/// Key, name, flags, idle tasks, tasks since listed, and the fading mean gain from masking.
-type Row = (u32, String, u8, u16, u8, i32);
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Row", into = "Row")]
-struct Record {
-    key: u32,
-    name: String,
-    flags: u8,
-    idle: u16,
-    absent: u8,
+#[derive(Clone, Debug, Default)]
+pub(super) struct Record {
+    pub key: u32,
+    pub name: String,
+    pub flags: u8,
+    pub idle: u16,
+    pub absent: u8,
     /// The fading sum of what masking it would have gained in each task.
-    gain: i32,
-}
-
-impl From<Row> for Record {
-    fn from((key, name, flags, idle, absent, gain): Row) -> Self {
-        Self { key, name, flags, idle, absent, gain }
-    }
-}
-
-impl From<Record> for Row {
-    fn from(Record { key, name, flags, idle, absent, gain }: Record) -> Self {
-        (key, name, flags, idle, absent, gain)
-    }
+    pub gain: i32,
 }
 
 impl Record {
@@ -62,18 +45,18 @@ impl Record {
 }
 
 /// The tools' part of S.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Usefulness {
     /// Sorted by key.
-    records: Vec<Record>,
+    pub(super) records: Vec<Record>,
     /// The fading count of tasks, by which the sums here are divided.
-    tasks: f64,
+    pub(super) tasks: f64,
     /// The fading sum of the price of one miss.
-    miss: f64,
+    pub(super) miss: f64,
     /// The fading sum of the price of one prefix token over a whole task.
-    carry: f64,
+    pub(super) carry: f64,
     /// Whether the last task's host loaded on demand.
-    on_demand: bool,
+    pub(super) on_demand: bool,
 }
 
 impl Usefulness {

@@ -9,15 +9,15 @@
 //!
 //! Below those limits, a rejection or a failed test calls back one role and is then repeated.
 
+mod stored;
+
 use serde::{Deserialize, Serialize};
 
 use super::config::roles_of;
 use super::{
     AgentRole, Duty, FailureArea, ModelTier, PipelineConfig, Routing, TaskScope, Track, route_task,
 };
-use crate::{Error, Result, saved};
-
-const KIND: &str = "pipeline";
+use crate::{Error, Result};
 
 /// What happened since the last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ pub enum PipelineStep {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pipeline(State);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct State {
     config: PipelineConfig,
     routing: Routing,
@@ -107,23 +107,6 @@ impl Pipeline {
             rejections: 0,
             failed_tests: 0,
         }))
-    }
-
-    /// Continues from what [`Pipeline::save`] gave.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::DamagedState`] or [`Error::NewerState`].
-    pub fn load(saved: &str) -> Result<Self> {
-        let state: State = saved::load(KIND, saved)?;
-        let damaged = |error: Error| Error::DamagedState { problem: error.to_string() };
-        state.config.validate().map_err(damaged)?;
-        Ok(Self(state))
-    }
-
-    /// The whole state, configuration included, as JSON.
-    pub fn save(&self) -> String {
-        saved::save(KIND, &self.0)
     }
 
     /// The route and track as they are now. A promotion changes them.

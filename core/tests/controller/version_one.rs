@@ -4,7 +4,7 @@
 //! said of each of them.
 
 use economizer::workflow::{Pipeline, PipelineEvent};
-use economizer::{Answered, Arrival, Call, Controller, Outcome, Run, Task, Trace};
+use economizer::{Answered, Arrival, Call, Config, Controller, Outcome, Run, Task, Trace};
 use serde_json::{Value, json};
 
 use crate::support::turn;
@@ -68,9 +68,12 @@ fn a_controller_knows_what_it_knew() {
 #[test]
 fn a_controller_keeps_the_users_choices() {
     let mut controller = controller("skills");
-    let config = controller.config();
-    assert_eq!((config.guard.margin, config.context.summarize_at), (1.5, None));
-    assert_eq!(config.tools.exclude, ["telemetry"]);
+    let changed = json!({
+        "guard": { "margin": 1.5 },
+        "tools": { "exclude": ["telemetry"] },
+        "context": { "summarize_at": null },
+    });
+    assert_eq!(controller.config(), &Config::default().with(&changed).unwrap());
 
     let mut run = controller.begin(Task::default()).unwrap();
     run.turn(turn(0, 100));

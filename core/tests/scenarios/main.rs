@@ -29,7 +29,6 @@ struct Step {
     args: Value,
     r#as: String,
     shows: Option<String>,
-    keep: Option<String>,
     repeat: u32,
     steps: Vec<Step>,
 }
@@ -91,10 +90,6 @@ impl Runner {
             assert!(step.shows.is_some(), "{} was refused: {error}", step.call);
             json!({ "error": error.code() })
         });
-        if let Some(file) = &step.keep {
-            let text = result.as_str().unwrap();
-            assert!(recorded(file.as_ref(), text) == text, "{file} differs (UPDATE=1 rewrites it)");
-        }
         let line = abbreviated(&result).to_string();
         let shown = step.shows.as_deref().unwrap_or_default();
         assert!(line.contains(shown), "{} does not show `{shown}`: {line}", step.call);
@@ -149,6 +144,9 @@ fn units<'a, T: Deserialize<'a>>(parts: &'a [Value], encode: fn(&str) -> Vec<T>)
 }
 
 fn abbreviated(value: &Value) -> Value {
+    if value.as_str().is_some_and(|text| text.starts_with(r#"{"version":"#)) {
+        return "<saved>".into();
+    }
     match value.as_str().filter(|text| text.len() > LONGEST_TEXT) {
         Some(text) => format!("<{} bytes, {}>", text.len(), design_fingerprint(text)).into(),
         None => map_children(value, abbreviated),

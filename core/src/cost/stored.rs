@@ -1,0 +1,181 @@
+//! Accounts, prices and evidence, as they are saved.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Balance, Evidence, Ledger, Lever, PrefixCache, PrefixUse, Prices};
+use crate::saved::{is_default, stored_as};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct StoredLedger {
+    spent: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    spent_dollars: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    priced: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    skills: StoredBalance,
+    #[serde(skip_serializing_if = "is_default")]
+    tools: StoredBalance,
+    #[serde(skip_serializing_if = "is_default")]
+    guard: StoredBalance,
+    #[serde(skip_serializing_if = "is_default")]
+    shaping: StoredBalance,
+    #[serde(skip_serializing_if = "is_default")]
+    elision: StoredBalance,
+    #[serde(skip_serializing_if = "is_default")]
+    cache: StoredBalance,
+}
+
+impl From<Ledger> for StoredLedger {
+    fn from(it: Ledger) -> Self {
+        Self {
+            spent: it.spent,
+            spent_dollars: it.spent_dollars,
+            priced: it.priced,
+            skills: it.skills.into(),
+            tools: it.tools.into(),
+            guard: it.guard.into(),
+            shaping: it.shaping.into(),
+            elision: it.elision.into(),
+            cache: it.cache.into(),
+        }
+    }
+}
+
+impl From<StoredLedger> for Ledger {
+    fn from(it: StoredLedger) -> Self {
+        Self {
+            spent: it.spent,
+            spent_dollars: it.spent_dollars,
+            priced: it.priced,
+            skills: it.skills.into(),
+            tools: it.tools.into(),
+            guard: it.guard.into(),
+            shaping: it.shaping.into(),
+            elision: it.elision.into(),
+            cache: it.cache.into(),
+        }
+    }
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredBalance {
+    saved: f64,
+    cost: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    saved_dollars: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    cost_dollars: f64,
+}
+
+impl From<Balance> for StoredBalance {
+    fn from(Balance { saved, cost, saved_dollars, cost_dollars }: Balance) -> Self {
+        Self { saved, cost, saved_dollars, cost_dollars }
+    }
+}
+
+impl From<StoredBalance> for Balance {
+    fn from(StoredBalance { saved, cost, saved_dollars, cost_dollars }: StoredBalance) -> Self {
+        Self { saved, cost, saved_dollars, cost_dollars }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredPrices {
+    cache_read: f64,
+    cache_write: f64,
+    cache_write_1h: f64,
+    output: f64,
+    input_dollars: Option<f64>,
+}
+
+impl From<Prices> for StoredPrices {
+    fn from(
+        Prices { cache_read, cache_write, cache_write_1h, output, input_dollars }: Prices,
+    ) -> Self {
+        Self { cache_read, cache_write, cache_write_1h, output, input_dollars }
+    }
+}
+
+impl From<StoredPrices> for Prices {
+    fn from(
+        StoredPrices { cache_read, cache_write, cache_write_1h, output, input_dollars }: StoredPrices,
+    ) -> Self {
+        Self { cache_read, cache_write, cache_write_1h, output, input_dollars }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct StoredEvidence {
+    balance: f64,
+    best: f64,
+}
+
+impl From<Evidence> for StoredEvidence {
+    fn from(Evidence { balance, best }: Evidence) -> Self {
+        Self { balance, best }
+    }
+}
+
+impl From<StoredEvidence> for Evidence {
+    fn from(StoredEvidence { balance, best }: StoredEvidence) -> Self {
+        Self { balance, best }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredPrefixCache {
+    last: Option<(u64, u64)>,
+    warm_gain: Option<f64>,
+    hit: Option<f64>,
+}
+
+stored_as!(PrefixCache, StoredPrefixCache);
+
+impl From<PrefixCache> for StoredPrefixCache {
+    fn from(PrefixCache { last, warm_gain, hit }: PrefixCache) -> Self {
+        Self { last, warm_gain, hit }
+    }
+}
+
+impl From<StoredPrefixCache> for PrefixCache {
+    fn from(StoredPrefixCache { last, warm_gain, hit }: StoredPrefixCache) -> Self {
+        Self { last, warm_gain, hit }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredPrefixUse {
+    skills: u64,
+    tools: u64,
+    changed: bool,
+    warm_gain: f64,
+    hit: Option<f64>,
+}
+
+stored_as!(PrefixUse, StoredPrefixUse);
+
+impl From<PrefixUse> for StoredPrefixUse {
+    fn from(PrefixUse { skills, tools, changed, warm_gain, hit }: PrefixUse) -> Self {
+        Self { skills, tools, changed, warm_gain, hit }
+    }
+}
+
+impl From<StoredPrefixUse> for PrefixUse {
+    fn from(StoredPrefixUse { skills, tools, changed, warm_gain, hit }: StoredPrefixUse) -> Self {
+        Self { skills, tools, changed, warm_gain, hit }
+    }
+}
+
+/// Reads a number for each lever. A lever that is newer than the list has 0.
+pub(super) fn by_lever<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<[f64; Lever::ALL.len()], D::Error> {
+    let saved = Vec::<f64>::deserialize(from)?;
+    Ok(std::array::from_fn(|lever| saved.get(lever).copied().unwrap_or_default()))
+}

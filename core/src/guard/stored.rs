@@ -1,0 +1,80 @@
+//! The guard's part of a controller and of a trace, as it is saved.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::budget::{Budget, Stint};
+use crate::saved::{is_default, stored_as};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredBudget {
+    lengths: VecDeque<i32>,
+    redirects: u32,
+    aborts: u32,
+    withheld_redirects: u32,
+    withheld_aborts: u32,
+}
+
+stored_as!(Budget, StoredBudget);
+
+impl From<Budget> for StoredBudget {
+    fn from(
+        Budget { lengths, redirects, aborts, withheld_redirects, withheld_aborts }: Budget,
+    ) -> Self {
+        Self { lengths, redirects, aborts, withheld_redirects, withheld_aborts }
+    }
+}
+
+impl From<StoredBudget> for Budget {
+    fn from(
+        StoredBudget { lengths, redirects, aborts, withheld_redirects, withheld_aborts }: StoredBudget,
+    ) -> Self {
+        Self { lengths, redirects, aborts, withheld_redirects, withheld_aborts }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredStint {
+    turns: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    redirects: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    aborted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    withheld_redirects: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    withheld_abort: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    check_failed: bool,
+}
+
+stored_as!(Stint, StoredStint);
+
+impl From<Stint> for StoredStint {
+    fn from(it: Stint) -> Self {
+        Self {
+            turns: it.turns,
+            redirects: it.redirects,
+            aborted: it.aborted,
+            withheld_redirects: it.withheld_redirects,
+            withheld_abort: it.withheld_abort,
+            check_failed: it.check_failed,
+        }
+    }
+}
+
+impl From<StoredStint> for Stint {
+    fn from(it: StoredStint) -> Self {
+        Self {
+            turns: it.turns,
+            redirects: it.redirects,
+            aborted: it.aborted,
+            withheld_redirects: it.withheld_redirects,
+            withheld_abort: it.withheld_abort,
+            check_failed: it.check_failed,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! A run as it is saved.
+//!
+//! What a trace will take from it has stored types. The rest is each lever's working memory, which
+//! is large, lasts for one conversation and is saved at every step, so it is written uncopied.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use crate::context::Context;
+use crate::cost::{Meter, PrefixCache, PrefixUse};
+use crate::guard::Guard;
+use crate::model::Receipts;
+use crate::saved;
+use crate::sense::Sense;
+use crate::skills::Notes;
+use crate::tools::Toolbox;
+use crate::trace::Part;
+use crate::workflow::RewriteWatch;
+use crate::{Config, Error};
+
+const KIND: &str = "run";
+
+/// A field that is added here needs `#[serde(default)]`.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Run")]
+struct Fields {
+    #[serde(rename = "settings", with = "settings")]
+    config: Arc<Config>,
+    id: String,
+    skills: String,
+    budget: Option<u32>,
+    prefix_cache: PrefixCache,
+    prefix: Option<PrefixUse>,
+    sense: Sense,
+    notes: Notes,
+    tools: Toolbox,
+    guard: Guard,
+    context: Context,
+    overwrites: RewriteWatch,
+    meter: Meter,
+    receipts: Receipts,
+    calls: u32,
+    digest: u64,
+    answered: bool,
+    earlier_prompts: Vec<Part>,
+}
+
+#[derive(Serialize)]
+struct Written<'a>(#[serde(with = "Fields")] &'a Run);
+
+#[derive(Deserialize)]
+struct Read(#[serde(with = "Fields")] Run);
+
+impl Run {
+    /// Reads what [`Run::save`] wrote, in this release or an earlier one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DamagedState`] or [`Error::NewerState`].
+    pub fn load(saved: &str) -> crate::Result<Self> {
+        let Read(run) = saved::load(KIND, saved)?;
+        // A rewrite lists turns, so a wild count would take time and memory without bound.
+        if run.meter.turns() as usize > run.meter.grown().len() + 1 {
+            return Err(Error::DamagedState {
+                problem: "it counts more turns than it holds".into(),
+            });
+        }
+        Ok(run)
+    }
+
+    /// The run as versioned JSON. Loading it changes no later decision.
+    pub fn save(&self) -> String {
+        saved::save(KIND, &Written(self))
+    }
+}
+
+/// Saves a run inside something else: `#[serde(with = "crate::run::embedded")]`. The run has an
+/// envelope of its own, so it is migrated and checked like any other.
+pub(crate) mod embedded {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde_json::value::RawValue;
+
+    use super::{KIND, Run, Written};
+    use crate::saved::Envelope;
+
+    pub(crate) fn serialize<S: Serializer>(run: &Run, to: S) -> Result<S::Ok, S::Error> {
+        Envelope::new(KIND, Written(run)).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Run, D::Error> {
+        Run::load(Box::<RawValue>::deserialize(from)?.get()).map_err(D::Error::custom)
+    }
+}
+
+mod settings {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Arc, Config};
+    use crate::saved::Settings;
+
+    pub(super) fn serialize<S: Serializer>(config: &Config, to: S) -> Result<S::Ok, S::Error> {
+        Settings::default().updated(config).serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<Config>, D::Error> {
+        Settings::deserialize(from)?.config().map(Arc::new).map_err(D::Error::custom)
+    }
+}

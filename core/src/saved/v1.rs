@@ -1,0 +1,48 @@
+//! From version 1, which release 0.1.0 wrote, to version 2.
+//!
+//! It works on JSON and names no working type, so later changes to those cannot alter it.
+
+use serde_json::{Value, json};
+
+use super::settings::Settings;
+use crate::{Error, Result};
+
+pub(super) fn migrate(kind: &str, state: &mut Value) -> Result<()> {
+    if matches!(kind, "controller" | "run") {
+        keep_changed_settings(state)?;
+    }
+    Ok(())
+}
+
+/// Version 1 saved every setting. One that equals the default of the time counts as unchanged.
+fn keep_changed_settings(state: &mut Value) -> Result<()> {
+    let config = state.as_object_mut().and_then(|state| state.remove("config"));
+    let config = config.filter(Value::is_object);
+    let config = config.ok_or(Error::DamagedState { problem: "it holds no settings".into() })?;
+    state["settings"] = json!(Settings::default().differences(&config, &defaults()));
+    Ok(())
+}
+
+fn defaults() -> Value {
+    json!({
+        "skills": {
+            "mode": "on", "decay": 0.8, "contradiction_weight": 5.0, "confirmations": 3,
+            "min_need_rate": 0.4, "min_in_scope": 4, "following_is_need": true,
+            "recheck_after": 100, "miner": true, "miner_disjoint_files": true, "proposer": true,
+        },
+        "tools": {
+            "mode": "on", "on_demand": true, "idle_tasks": 3, "audit_every": 5, "judge": false,
+            "shell_only": false, "exclude": [],
+        },
+        "guard": {
+            "mode": "on", "signature": "cause", "progress": true, "quantile": 0.9, "margin": 1.25,
+            "min_samples": 5, "backstop": 1.25, "judge": true, "confidence": 0.7,
+            "redirect_repeats": 5, "abort_repeats": 8,
+        },
+        "context": {
+            "shaping": "on", "small_bytes": 500, "elision": "on", "keep_last_turns": null,
+            "elide_at": 0.85, "summarize_at": 0.85, "recent_share": 0.3, "recall": true,
+            "cache": "on", "keep_alive": false, "plan": false,
+        },
+    })
+}

@@ -1,0 +1,203 @@
+//! The skills' part of a trace, as it is saved.
+
+use serde::{Deserialize, Serialize};
+
+use crate::packed;
+use crate::saved::{each, is_default, stored_as};
+use crate::skills::attempt::{Attempt, End};
+use crate::skills::disjoint::Files;
+use crate::skills::notes::{Drift, Notes};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredNotes {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attempts: Vec<StoredAttempt>,
+    #[serde(skip_serializing_if = "is_default")]
+    files: StoredFiles,
+    #[serde(skip_serializing_if = "is_default")]
+    names: Vec<String>,
+    #[serde(skip_serializing_if = "is_default", with = "packed::list")]
+    scratch: Vec<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    edits: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    setup: String,
+    #[serde(skip_serializing_if = "is_default")]
+    drift: StoredDrift,
+}
+
+stored_as!(Notes, StoredNotes);
+
+impl From<Notes> for StoredNotes {
+    fn from(it: Notes) -> Self {
+        Self {
+            attempts: each(it.attempts),
+            files: it.files.into(),
+            names: it.names,
+            scratch: it.scratch,
+            edits: it.edits,
+            setup: it.setup,
+            drift: it.drift.into(),
+        }
+    }
+}
+
+impl From<StoredNotes> for Notes {
+    fn from(it: StoredNotes) -> Self {
+        Self {
+            attempts: each(it.attempts),
+            files: it.files.into(),
+            names: it.names,
+            scratch: it.scratch,
+            edits: it.edits,
+            setup: it.setup,
+            drift: it.drift.into(),
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredAttempt {
+    #[serde(skip_serializing_if = "is_default")]
+    folder: String,
+    #[serde(skip_serializing_if = "is_default")]
+    setup: String,
+    #[serde(skip_serializing_if = "is_default")]
+    settings: Vec<String>,
+    form: String,
+    #[serde(skip_serializing_if = "is_default")]
+    launcher: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    arguments: String,
+    #[serde(skip_serializing_if = "is_default")]
+    end: StoredEnd,
+    #[serde(skip_serializing_if = "is_default")]
+    repeats: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    edits: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    after_install: bool,
+}
+
+impl From<Attempt> for StoredAttempt {
+    fn from(it: Attempt) -> Self {
+        Self {
+            folder: it.folder,
+            setup: it.setup,
+            settings: it.settings,
+            form: it.form,
+            launcher: it.launcher,
+            arguments: it.arguments,
+            end: it.end.into(),
+            repeats: it.repeats,
+            edits: it.edits,
+            after_install: it.after_install,
+        }
+    }
+}
+
+impl From<StoredAttempt> for Attempt {
+    fn from(it: StoredAttempt) -> Self {
+        Self {
+            folder: it.folder,
+            setup: it.setup,
+            settings: it.settings,
+            form: it.form,
+            launcher: it.launcher,
+            arguments: it.arguments,
+            end: it.end.into(),
+            repeats: it.repeats,
+            edits: it.edits,
+            after_install: it.after_install,
+        }
+    }
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredEnd {
+    #[default]
+    Worked,
+    Empty,
+    Present,
+    Unclear,
+    Failed,
+    Missing(String),
+    Import,
+    Unset,
+    Network,
+    Encoding,
+    Usage,
+}
+
+impl From<End> for StoredEnd {
+    fn from(it: End) -> Self {
+        match it {
+            End::Worked => Self::Worked,
+            End::Empty => Self::Empty,
+            End::Present => Self::Present,
+            End::Unclear => Self::Unclear,
+            End::Failed => Self::Failed,
+            End::Missing(text) => Self::Missing(text),
+            End::Import => Self::Import,
+            End::Unset => Self::Unset,
+            End::Network => Self::Network,
+            End::Encoding => Self::Encoding,
+            End::Usage => Self::Usage,
+        }
+    }
+}
+
+impl From<StoredEnd> for End {
+    fn from(it: StoredEnd) -> Self {
+        match it {
+            StoredEnd::Worked => Self::Worked,
+            StoredEnd::Empty => Self::Empty,
+            StoredEnd::Present => Self::Present,
+            StoredEnd::Unclear => Self::Unclear,
+            StoredEnd::Failed => Self::Failed,
+            StoredEnd::Missing(text) => Self::Missing(text),
+            StoredEnd::Import => Self::Import,
+            StoredEnd::Unset => Self::Unset,
+            StoredEnd::Network => Self::Network,
+            StoredEnd::Encoding => Self::Encoding,
+            StoredEnd::Usage => Self::Usage,
+        }
+    }
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredDrift {
+    installed: bool,
+    moved: bool,
+}
+
+impl From<Drift> for StoredDrift {
+    fn from(Drift { installed, moved }: Drift) -> Self {
+        Self { installed, moved }
+    }
+}
+
+impl From<StoredDrift> for Drift {
+    fn from(StoredDrift { installed, moved }: StoredDrift) -> Self {
+        Self { installed, moved }
+    }
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct StoredFiles(#[serde(with = "packed::list")] Vec<u32>);
+
+impl From<Files> for StoredFiles {
+    fn from(Files(hashes): Files) -> Self {
+        Self(hashes)
+    }
+}
+
+impl From<StoredFiles> for Files {
+    fn from(StoredFiles(hashes): StoredFiles) -> Self {
+        Self(hashes)
+    }
+}
