@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The result of a call that touches files.
+/// The result of a call that uses a store.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. What was stored before it is still there.
@@ -17,11 +17,11 @@ pub enum Error {
         /// The system's reason.
         cause: io::Error,
     },
-    /// A file holds no state that this release can use.
-    #[error("{}: {cause}; the file was left as it is", path.display())]
+    /// What is stored is no state that this release can use.
+    #[error("{place}: {cause}; it was left as it is")]
     State {
-        /// The file.
-        path: PathBuf,
+        /// The file or the server.
+        place: String,
         /// What is wrong with it.
         cause: economizer::Error,
     },
@@ -37,6 +37,20 @@ pub enum Error {
         /// Why not.
         problem: String,
     },
+    /// A server did not answer, or refused.
+    #[error("{server}: {cause}")]
+    Unreachable {
+        /// Its address, without any password.
+        server: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// A store's URL cannot be used.
+    #[error("the store's address must be like redis://HOST:PORT/DATABASE: {problem}")]
+    InvalidAddress {
+        /// What is wrong with it.
+        problem: String,
+    },
     /// An agent's name or an original's id cannot be part of a file name.
     #[error("{name:?} must be 1 to 100 letters, digits, `-` or `_`")]
     InvalidName {
@@ -49,11 +63,11 @@ impl Error {
     /// A name for the kind of error that stays the same across releases and languages.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Io { .. } => "io",
+            Self::Io { .. } | Self::Unreachable { .. } => "io",
             Self::State { cause, .. } => cause.code(),
             Self::Locked { .. } => "locked",
             Self::NoStateFolder { .. } => "no_state_folder",
-            Self::InvalidName { .. } => "invalid_input",
+            Self::InvalidName { .. } | Self::InvalidAddress { .. } => "invalid_input",
         }
     }
 

@@ -8,6 +8,9 @@ use std::time::Duration;
 
 use crate::{Error, Result};
 
+/// How long a conversation or an original is kept after its last change: enough to resume after a
+/// weekend. Outputs can hold secrets, so no longer.
+pub(crate) const LIFETIME: Duration = Duration::from_hours(7 * 24);
 /// Above anything that the store writes, so a wrong path cannot exhaust memory.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_NAME_BYTES: usize = 100;
@@ -73,16 +76,17 @@ pub(crate) fn private_file() -> OpenOptions {
 
 /// A file's bytes, or `None` if there is no such file.
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    let whole = |file: File| {
-        let size = file.metadata()?.len();
-        if size > MAX_FILE_BYTES {
-            return Err(ErrorKind::FileTooLarge.into());
-        }
-        let mut bytes = Vec::with_capacity(size.try_into().unwrap_or_default());
-        file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map(|_| Some(bytes))
-    };
     match File::open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        opened => opened.and_then(whole).map_err(Error::at(path)),
+        opened => opened.and_then(|file| read_whole(&file)).map(Some).map_err(Error::at(path)),
     }
+}
+
+pub(crate) fn read_whole(file: &File) -> io::Result<Vec<u8>> {
+    let size = file.metadata()?.len();
+    if size > MAX_FILE_BYTES {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    let mut bytes = Vec::with_capacity(size.try_into().unwrap_or_default());
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map(|_| bytes)
 }

@@ -15,12 +15,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod backend;
 mod error;
 mod folders;
 mod locked;
+mod moved;
 mod originals;
 mod repository;
+mod scope;
 mod state;
+mod store;
+mod waiting;
 
 pub use error::{Error, Result};
 pub use folders::{remove_stale, state_folder};
@@ -28,3 +33,4 @@ pub use locked::LockedFile;
 pub use originals::Originals;
 pub use repository::Repository;
 pub use state::StateFile;
+pub use store::Store;

@@ -38,15 +38,8 @@ impl LockedFile {
                 folders::private_file().create(true).open(path.with_added_extension("lock"))
             })
             .map_err(Error::at(&path))?;
-        let started = Instant::now();
-        loop {
-            match lock.try_lock() {
-                Ok(()) => return Ok(Self { path, _lock: lock }),
-                Err(TryLockError::Error(cause)) => return Err(Error::Io { path, cause }),
-                Err(_) if started.elapsed() > PATIENCE => return Err(Error::Locked { path }),
-                Err(TryLockError::WouldBlock) => thread::sleep(RETRY_AFTER),
-            }
-        }
+        wait(&path, PATIENCE, || lock.try_lock())?;
+        Ok(Self { path, _lock: lock })
     }
 
     /// The file's content, or `None` if there is no such file.
@@ -88,6 +81,25 @@ impl LockedFile {
             .and_then(|()| put_in_place(&draft, &self.path))
             .inspect_err(|_| _ = fs::remove_file(&draft))
             .map_err(Error::at(&self.path))
+    }
+}
+
+/// Tries to take the lock on `path` until that works, or for as long as `patience`.
+pub(crate) fn wait(
+    path: &Path,
+    patience: Duration,
+    try_lock: impl Fn() -> Result<(), TryLockError>,
+) -> Result<()> {
+    let started = Instant::now();
+    loop {
+        match try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(cause)) => return Err(Error::at(path)(cause)),
+            Err(_) if started.elapsed() > patience => {
+                return Err(Error::Locked { path: path.into() });
+            }
+            Err(TryLockError::WouldBlock) => thread::sleep(RETRY_AFTER),
+        }
     }
 }
 

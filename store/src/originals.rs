@@ -3,15 +3,12 @@
 use std::collections::{HashMap, VecDeque};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
 use crate::{Error, Result, folders};
 
 const MEMORY_BYTES: usize = 64 << 20;
-/// Long enough to resume a conversation after a weekend. Outputs can hold secrets, so no longer.
-const FILE_LIFETIME: Duration = Duration::from_hours(7 * 24);
 /// Tells our files from any others in a folder that the user chose.
 const EXTENSION: &str = "original";
 
@@ -91,7 +88,7 @@ impl Originals {
     pub fn expire(&self) {
         if let Place::Folder(folder) = &self.0 {
             let is_ours = |path: &Path| path.extension().is_some_and(|ending| ending == EXTENSION);
-            folders::remove_stale(folder, FILE_LIFETIME, is_ours);
+            folders::remove_stale(folder, folders::LIFETIME, is_ours);
         }
     }
 }

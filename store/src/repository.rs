@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Result, StateFile, folders};
+use crate::{Error, Result, StateFile, folders, moved};
 
 const MAX_LABEL_CHARS: usize = 40;
 
@@ -57,7 +57,8 @@ impl Repository {
         inside_a_checkout.and_then(Path::parent).unwrap_or(&self.root)
     }
 
-    /// The folder for this repository's state, which all its worktrees share.
+    /// The folder for this repository's state, which all its worktrees share. A repository that
+    /// was moved or renamed takes its folder with it.
     ///
     /// # Errors
     ///
@@ -76,7 +77,9 @@ impl Repository {
             let problem = format!("{} is inside the checkout", base.display());
             return Err(Error::NoStateFolder { problem });
         }
-        Ok(base.join(self.name()))
+        let folder = base.join(self.name());
+        moved::follow(&folder, self.home(), self.git_folder());
+        Ok(folder)
     }
 
     /// The state of one agent here.
@@ -89,11 +92,15 @@ impl Repository {
         Ok(StateFile::new(self.state_folder()?.join(name)))
     }
 
-    /// A label for people, then a hash that tells namesakes apart.
+    /// A name that its clones on other machines have too, if it has a remote named `origin`.
+    pub(crate) fn shared_name(&self) -> String {
+        let config = self.git_folder().and_then(|git| fs::read_to_string(git.join("config")).ok());
+        let Some(origin) = config.as_deref().and_then(origin) else { return self.name() };
+        name(origin.rsplit('/').next().unwrap_or_default(), origin.as_bytes())
+    }
+
     fn name(&self) -> String {
-        let label: String =
-            self.label().chars().filter(|&c| folders::is_plain(c)).take(MAX_LABEL_CHARS).collect();
-        format!("{label}-{:016x}", xxh3_64(self.home().as_os_str().as_encoded_bytes()))
+        name(&self.label(), self.home().as_os_str().as_encoded_bytes())
     }
 
     fn label(&self) -> Cow<'_, str> {
@@ -107,6 +114,24 @@ impl Repository {
             _ => self.main_root(),
         }
     }
+}
+
+/// A label for people, then a hash that tells namesakes apart.
+fn name(label: &str, identity: &[u8]) -> String {
+    let plain = label.chars().filter(|&c| folders::is_plain(c));
+    format!("{}-{:016x}", String::from_iter(plain.take(MAX_LABEL_CHARS)), xxh3_64(identity))
+}
+
+/// The origin's `host/path` in a git configuration: the same over SSH and HTTPS, for any user.
+fn origin(config: &str) -> Option<String> {
+    let lines = config.lines().map(str::trim);
+    let section = lines.skip_while(|&line| line != r#"[remote "origin"]"#).skip(1);
+    let url = (section.take_while(|line| !line.starts_with('[')))
+        .find_map(|line| line.strip_prefix("url")?.trim_start().strip_prefix('='))?
+        .trim();
+    let place = url.split_once("://").map_or(url, |(_scheme, rest)| rest);
+    let place = place.rsplit_once('@').map_or(place, |(_user, rest)| rest);
+    Some(place.trim_end_matches('/').trim_end_matches(".git").replacen(':', "/", 1))
 }
 
 /// In a worktree or a submodule `.git` is a file that names the git folder, and a worktree's git

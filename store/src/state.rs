@@ -64,6 +64,6 @@ impl StateFile {
         str::from_utf8(saved)
             .map_err(|error| economizer::Error::DamagedState { problem: error.to_string() })
             .and_then(Controller::load)
-            .map_err(|cause| Error::State { path: self.path.clone(), cause })
+            .map_err(|cause| Error::State { place: self.path.display().to_string(), cause })
     }
 }

@@ -1,5 +1,4 @@
 //! The state file under damage and contention.
-#![cfg(test)]
 
 use std::{fs, thread};
 

@@ -1,5 +1,4 @@
 //! Originals come back whole, and do not pile up.
-#![cfg(test)]
 
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};

@@ -1,0 +1,59 @@
+//! What a place must do to hold a store. Backends move bytes, and know nothing of their meaning.
+
+mod files;
+mod memory;
+mod redis;
+
+use std::fmt::Debug;
+
+use crate::Result;
+use crate::scope::Scope;
+
+pub(crate) use self::files::Files;
+pub(crate) use self::memory::Memory;
+pub(crate) use self::redis::Redis;
+
+/// Changes saved state, which is absent at first. It may be tried more than once.
+pub(crate) type Change<'a> = &'a mut dyn FnMut(Option<&[u8]>) -> Result<Vec<u8>>;
+
+/// A write to a conversation's journal. It happens only if the journal is as its writer last saw it.
+pub(crate) struct Write<'a> {
+    /// The conversation's id.
+    pub id: &'a str,
+    /// The journal's first bytes, which differ after each replacement.
+    pub seen_start: &'a [u8],
+    /// Its length. A journal that does not exist is empty.
+    pub seen_length: usize,
+    /// Whether `bytes` take the journal's place, rather than go at its end.
+    pub replace: bool,
+    pub bytes: &'a [u8],
+    /// A key that leads to this conversation from now on.
+    pub key: Option<&'a str>,
+}
+
+/// Ids and keys are plain names: letters, digits, `-` and `_`.
+pub(crate) trait Backend: Debug + Send + Sync {
+    /// Names the state in a message. It holds no password.
+    fn describe(&self, scope: Scope) -> String;
+
+    fn state(&self, scope: Scope) -> Result<Option<Vec<u8>>>;
+
+    /// Replaces the state, so that no other writer's change is lost.
+    fn update(&self, scope: Scope, change: Change) -> Result<()>;
+
+    /// The id of the conversation that the first known key leads to.
+    fn find(&self, scope: Scope, keys: &[String]) -> Result<Option<String>>;
+
+    /// A conversation's journal, which is empty if there is none.
+    fn journal(&self, scope: Scope, id: &str) -> Result<Vec<u8>>;
+
+    /// Returns whether the journal was as expected, and so was written.
+    fn write(&self, scope: Scope, write: &Write) -> Result<bool>;
+
+    fn keep(&self, scope: Scope, id: &str, original: &str) -> Result<()>;
+
+    fn recall(&self, scope: Scope, id: &str) -> Result<Option<String>>;
+
+    /// Clears away what has expired in any scope, where that does not happen by itself.
+    fn expire(&self) {}
+}

@@ -1,0 +1,9 @@
+//! Stores in files, in memory and on a real server.
+#![cfg(test)]
+
+mod originals;
+mod redis;
+mod repository;
+mod scopes;
+mod state;
+mod support;
