@@ -51,6 +51,9 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
+    /// A session's settings or prices are out of range.
+    #[error(transparent)]
+    Options(economizer::Error),
     /// An agent's name or an original's id cannot be part of a file name.
     #[error("{name:?} must be 1 to 100 letters, digits, `-` or `_`")]
     InvalidName {
@@ -64,7 +67,7 @@ impl Error {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Io { .. } | Self::Unreachable { .. } => "io",
-            Self::State { cause, .. } => cause.code(),
+            Self::State { cause, .. } | Self::Options(cause) => cause.code(),
             Self::Locked { .. } => "locked",
             Self::NoStateFolder { .. } => "no_state_folder",
             Self::InvalidName { .. } | Self::InvalidAddress { .. } => "invalid_input",

@@ -1,17 +1,18 @@
-//! Files for economizer: state under a lock, and originals for recall.
+//! Where economizer keeps things, and the sessions that put a host's conversations under it.
 //!
-//! Everything here is readable by its owner alone, and survives a kill at any moment.
+//! [`Sessions`] is all that a host needs. Beneath it, a [`Store`] holds the state, conversations and
+//! originals of one agent: in files, in memory, or in Redis for many machines. Files are readable by
+//! their owner alone, and everything survives a kill at any moment.
 //!
 //! ```
 //! use economizer::{Outcome, Task};
-//! use economizer_store::StateFile;
+//! use economizer_store::Store;
 //!
 //! # let folder = tempfile::tempdir()?;
-//! let state = StateFile::new(folder.path().join("state.json"));
-//! let controller = state.load()?.unwrap_or_default();
-//! let run = controller.begin(Task { id: "fix-login".into(), ..Task::default() })?;
-//! // Other processes may have learned since, so the trace goes into the file's newest state.
-//! state.update(|controller| controller.learn(&run.finish(Outcome::Success)))?;
+//! let store = Store::at(folder.path().join("state.json")).scoped(Some("acme"));
+//! let run = store.controller()?.begin(Task { id: "fix-login".into(), ..Task::default() })?;
+//! // Other processes may have learned since, so the trace goes into the newest state.
+//! store.learn(&run.finish(Outcome::Success))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -23,6 +24,7 @@ mod moved;
 mod originals;
 mod repository;
 mod scope;
+mod session;
 mod state;
 mod store;
 mod waiting;
@@ -32,5 +34,8 @@ pub use folders::{remove_stale, state_folder};
 pub use locked::LockedFile;
 pub use originals::Originals;
 pub use repository::Repository;
+pub use session::{
+    EventSession, Opening, Options, Reply, Routed, Session, SessionRequest, Sessions,
+};
 pub use state::StateFile;
 pub use store::Store;

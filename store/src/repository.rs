@@ -118,8 +118,9 @@ impl Repository {
 
 /// A label for people, then a hash that tells namesakes apart.
 fn name(label: &str, identity: &[u8]) -> String {
-    let plain = label.chars().filter(|&c| folders::is_plain(c));
-    format!("{}-{:016x}", String::from_iter(plain.take(MAX_LABEL_CHARS)), xxh3_64(identity))
+    let label: String =
+        label.chars().filter(|&c| folders::is_plain(c)).take(MAX_LABEL_CHARS).collect();
+    format!("{label}-{:016x}", xxh3_64(identity))
 }
 
 /// The origin's `host/path` in a git configuration: the same over SSH and HTTPS, for any user.

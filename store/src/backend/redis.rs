@@ -160,7 +160,7 @@ impl Backend for Redis {
         const AT_ONCE: usize = 64;
         for keys in keys.chunks(AT_ONCE) {
             let keys = keys.iter().map(|key| self.key(scope, format_args!("key:{key}")));
-            let ids: Vec<Option<String>> = self.ask(cmd("MGET").arg(Vec::from_iter(keys)))?;
+            let ids: Vec<Option<String>> = self.ask(cmd("MGET").arg(keys.collect::<Vec<_>>()))?;
             if let Some(id) = ids.into_iter().flatten().next() {
                 return Ok(Some(id));
             }

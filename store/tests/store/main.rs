@@ -5,5 +5,6 @@ mod originals;
 mod redis;
 mod repository;
 mod scopes;
+mod sessions;
 mod state;
 mod support;

@@ -53,7 +53,8 @@ fn writers_that_are_killed_lose_nothing_that_they_handed_over() {
             command.stdout(Stdio::piped()).spawn().unwrap()
         };
         let mut confirmed = Vec::new();
-        for mut writer in Vec::from_iter((0..WRITERS).map(start)) {
+        let writers: Vec<_> = (0..WRITERS).map(start).collect();
+        for mut writer in writers {
             let lines = BufReader::new(writer.stdout.take().unwrap()).lines();
             let mut learned = lines.filter(|line| line.as_ref().unwrap() == "learned");
             learned.next();

@@ -8,11 +8,11 @@ fn any_text_is_a_scope_with_a_state_and_originals_of_its_own() {
     let scopes = ["", "acme", "Acme", "shared", "../acme", "a:{b}*\n\0é", &long].map(Some);
     on_every_store(|store| {
         for scope in scopes.into_iter().chain([None]) {
-            let scoped = store.scoped(scope);
-            assert!(scoped.load().unwrap().is_none());
-            assert_eq!(scoped.recall("o1").unwrap(), None);
-            scoped.learn(&trace("a")).unwrap();
-            scoped.keep("o1", &format!("{scope:?}")).unwrap();
+            let own = store.scoped(scope);
+            assert!(own.load().unwrap().is_none());
+            assert_eq!(own.recall("o1").unwrap(), None);
+            own.learn(&trace("a")).unwrap();
+            own.keep("o1", &format!("{scope:?}")).unwrap();
         }
         for scope in scopes.into_iter().chain([None]) {
             assert_eq!(tasks(&store.scoped(scope)), 1);

@@ -1,0 +1,175 @@
+//! A conversation in this process: how it is found in the store, and kept in step with it.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use economizer::{Conversation, HostRequest, Run, Unsaved};
+
+use super::record::{Contents, Notes, Record};
+use crate::{Error, Result, Store};
+
+/// Rebuilding a conversation reads its whole history again, so the recent ones stay in memory.
+const MAX_IDLE: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Open {
+    pub conversation: Conversation,
+    pub notes: Notes,
+    pub store: Store,
+    /// The model that the last request asked for.
+    pub model: Option<String>,
+    /// One that was loaded has its account only once it has been given a request.
+    pub has_seen_history: bool,
+    record: Record,
+    /// The record lacks lines that the conversation has already handed over.
+    is_behind: bool,
+    /// The key that the store knows it by.
+    filed_under: String,
+}
+
+impl Open {
+    pub fn begin(store: Store, run: Run) -> Self {
+        store.backend.expire();
+        Self::new(store, Conversation::of(run), Notes::default(), Record::new())
+    }
+
+    fn new(store: Store, conversation: Conversation, notes: Notes, record: Record) -> Self {
+        let filed_under = notes.key.clone();
+        Self {
+            conversation,
+            notes,
+            store,
+            model: None,
+            has_seen_history: false,
+            record,
+            is_behind: false,
+            filed_under,
+        }
+    }
+
+    /// The stored conversation that shares the most history with `request`. If the request does not
+    /// carry on from its end, this is a branch of it, with a record and an account of its own.
+    pub fn find(store: &Store, keys: &[String], request: &HostRequest) -> Result<Option<Self>> {
+        let Some(id) = store.backend.find(store.scope, keys)? else { return Ok(None) };
+        let Some(Contents { record, journal, notes, is_torn }) = Record::read(store, &id)? else {
+            return Ok(None);
+        };
+        if journal.is_empty() {
+            return Ok(None);
+        }
+        let conversation = Conversation::load(&journal)
+            .map_err(|cause| Error::State { place: format!("conversation {id}"), cause })?;
+        Ok(Some(if conversation.is_continued_by(request) {
+            Self { is_behind: is_torn, ..Self::new(store.clone(), conversation, notes, record) }
+        } else {
+            Self::new(store.clone(), conversation, Notes::default(), Record::new())
+        }))
+    }
+
+    pub fn id(&self) -> &str {
+        self.record.id()
+    }
+
+    /// Writes what is new. Returns `false` if another process has taken the conversation further:
+    /// the store is then left as it is, and this copy is out of date.
+    pub fn save(&mut self) -> Result<bool> {
+        let (unsaved, notes) = (self.conversation.unsaved(), self.notes.take_unsaved());
+        // This stays set if the write fails, since nobody knows how much of it arrived.
+        let was_behind = std::mem::replace(&mut self.is_behind, true);
+        let news = match unsaved {
+            Unsaved::Append(lines) if !was_behind => News::Lines(lines + &notes),
+            Unsaved::Append(_) => News::Journal(self.conversation.save()),
+            Unsaved::Whole(journal) => News::Journal(journal),
+        };
+        let mut written = self.write(&news)?;
+        if !written {
+            written = self.write_after_another(&news)?;
+        }
+        if written {
+            self.is_behind = false;
+            self.filed_under.clone_from(&self.notes.key);
+        }
+        Ok(written)
+    }
+
+    fn write(&mut self, news: &News) -> Result<bool> {
+        let key = &self.notes.key;
+        match news {
+            News::Lines(lines) => {
+                let new_key = (*key != self.filed_under).then_some(key.as_str());
+                self.record.append(&self.store, lines, new_key)
+            }
+            News::Journal(journal) => self.record.replace(
+                &self.store,
+                &[journal.as_str(), &self.notes.whole()].concat(),
+                key,
+            ),
+        }
+    }
+
+    /// The record is not as this process left it. That matters only if it has other requests now.
+    fn write_after_another(&mut self, news: &News) -> Result<bool> {
+        match Record::read(&self.store, self.record.id())? {
+            // The same request was answered twice, or a write of ours was cut short.
+            Some(found) if found.notes.key == self.filed_under => {
+                let has_moved_on = self.notes.key != self.filed_under;
+                if has_moved_on && matches!(news, News::Lines(_)) && !found.is_torn {
+                    // The other's response belongs in the account, so it is better rebuilt.
+                    return Ok(false);
+                }
+                self.record = found.record;
+                if !found.is_torn {
+                    return self.write(news);
+                }
+            }
+            Some(_) => return Ok(false),
+            // It expired, or the server lost it.
+            None => self.record = Record::new(),
+        }
+        self.write(&News::Journal(self.conversation.save()))
+    }
+}
+
+/// What a record lacks.
+enum News {
+    Lines(String),
+    /// The whole of the core's journal.
+    Journal(String),
+}
+
+/// The conversations that no handle holds, oldest first.
+#[derive(Debug, Default)]
+pub(super) struct Idle(Mutex<VecDeque<Open>>);
+
+impl Idle {
+    /// Keeps a conversation, and returns the one that has to make room for it.
+    pub fn put(&self, open: Open) -> Option<Open> {
+        let mut idle = self.lock();
+        idle.push_back(open);
+        if idle.len() > MAX_IDLE { idle.pop_front() } else { None }
+    }
+
+    /// The newest one that `request` repeats, or carries on from its end.
+    pub fn take(&self, store: &Store, keys: &[String], request: &HostRequest) -> Option<Open> {
+        let fits = |open: &Open| {
+            let is_new_task = keys.len() == 1 && open.conversation.has_response();
+            open.store.scope == store.scope
+                && keys.iter().take(2).any(|key| *key == open.notes.key)
+                && !is_new_task
+                && open.conversation.is_continued_by(request)
+        };
+        let mut idle = self.lock();
+        idle.iter().rposition(fits).and_then(|at| idle.remove(at))
+    }
+
+    pub fn take_unfinished(&self) -> VecDeque<Open> {
+        let mut idle = self.lock();
+        let (unfinished, rest) = idle.drain(..).partition(|open| open.notes.unlearned);
+        *idle = rest;
+        unfinished
+    }
+
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Open>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
