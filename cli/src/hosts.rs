@@ -7,13 +7,17 @@ use economizer::{Call, Host, Tool};
 const RECALL_COMMAND: &str = "economizer recall";
 
 /// Denying the first two makes Claude Code send more in their place, and the third is no real tool.
-/// The last two are rare, but a run in plan mode or with an output schema cannot end without them.
-const CLAUDE_KEEPS: [&str; 5] =
-    ["Skill", "ToolSearch", "DeferredToolPlaceholder", "ExitPlanMode", "StructuredOutput"];
+/// The rest are rarely called, but a run may not be able to ask or end without them.
+const CLAUDE_KEEPS: [&str; 6] = [
+    "Skill",
+    "ToolSearch",
+    "DeferredToolPlaceholder",
+    "AskUserQuestion",
+    "ExitPlanMode",
+    "StructuredOutput",
+];
 
-/// Codex's sub-agent tools, which its `agents.enabled` setting turns off together.
-pub const CODEX_AGENTS: &str = "agents";
-/// How their names start. Hooks and transcripts join a namespace to a name differently.
+/// How the names of Codex's sub-agent tools start. Its `agents.enabled` setting turns them off.
 const CODEX_AGENT_TOOLS: [&str; 3] = ["collaboration", "multi_agent", "list_agent_models"];
 
 /// A program that runs an agent. The journal's hashes hold these names.
@@ -58,30 +62,20 @@ impl Harness {
         }
     }
 
-    /// Whether it can leave this tool's schema out, and the request is then really smaller.
-    pub fn can_mask(self, tool: &str) -> bool {
+    /// Whether its user can turn this tool off at no harm, and the request is then really smaller.
+    pub fn can_turn_off(self, tool: &str) -> bool {
         match self {
             Self::Library | Self::Pi => true,
             Self::ClaudeCode => !CLAUDE_KEEPS.contains(&tool),
-            Self::Codex => self.switch(tool) == CODEX_AGENTS,
+            Self::Codex => CODEX_AGENT_TOOLS.iter().any(|start| tool.starts_with(start)),
             Self::Copilot | Self::MiniSweAgent => false,
         }
     }
 
-    /// The part of a catalogue that it can mask, with a group of tools as one.
-    pub fn maskable(self, mut tools: Vec<Tool>) -> Vec<Tool> {
-        tools.retain(|tool| self.can_mask(&tool.name));
-        if self != Self::Codex {
-            return tools;
-        }
-        let size = tools.iter().filter_map(|tool| tool.schema_chars).reduce(u32::saturating_add);
-        Vec::from_iter(size.map(|size| Tool::new(CODEX_AGENTS, size)))
-    }
-
-    /// The name under which a tool is masked: its own, or that of a group with one switch.
-    pub fn switch(self, tool: &str) -> &str {
-        let grouped = || CODEX_AGENT_TOOLS.iter().any(|start| tool.starts_with(start));
-        if self == Self::Codex && grouped() { CODEX_AGENTS } else { tool }
+    /// The part of a catalogue that the controller may mask: none, unless the model can load a
+    /// tool that it turns out to need.
+    pub fn maskable(self, tools: Vec<Tool>) -> Vec<Tool> {
+        if self.host().load_tools { tools } else { Vec::new() }
     }
 
     /// Whether it can replace this call's output, given that it can replace any.

@@ -1,5 +1,6 @@
 //! The `economizer` command. It is a library only so that tests and fuzz targets can reach it.
 
+pub mod agents;
 pub mod compare;
 pub mod convert;
 pub mod hook;

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use economizer_cli::agents::Agent;
 use economizer_cli::{compare, convert, hook, install, learn, replay, show, signature, status};
 
 /// See what a coding agent wastes, and cut it.
@@ -16,9 +17,9 @@ enum Command {
     /// Learn from recorded runs into a state file
     Learn(learn::Args),
     /// Turn the controller on for an agent in this repository
-    Install { agent: hook::Agent },
+    Install { agent: Agent },
     /// Remove what `install` added
-    Uninstall { agent: hook::Agent },
+    Uninstall { agent: Agent },
     /// Serve one of an agent's hook events, from standard input
     Hook(hook::Args),
     /// Print the whole of an output that a hook shortened
@@ -50,16 +51,13 @@ enum Command {
     Signature,
 }
 
-fn run(command: Command) -> Result<()> {
-    match command {
+fn run(command: Command) -> Result<ExitCode> {
+    let done = match command {
         Command::Replay(args) => replay::run(&args),
         Command::Learn(args) => learn::run(&args),
         Command::Install { agent } => install::install(agent),
         Command::Uninstall { agent } => install::uninstall(agent),
-        Command::Hook(args) => {
-            hook::run(&args);
-            Ok(())
-        }
+        Command::Hook(args) => return Ok(hook::run(&args)),
         Command::Recall { id } => hook::recall(&id),
         Command::Status(args) => status::run(&args),
         Command::Forget { skill, state } => status::forget(&state, &skill),
@@ -67,12 +65,13 @@ fn run(command: Command) -> Result<()> {
         Command::Convert(args) => convert::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Signature => signature::run(std::io::stdin().lock(), std::io::stdout().lock()),
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 fn main() -> ExitCode {
     match run(Command::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) if reader_left(&error) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", show::harmless(&format!("{error:#}")));

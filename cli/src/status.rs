@@ -8,6 +8,8 @@ use economizer::pricing::Lever;
 use economizer::{CacheLifetime, ContextStatus, Controller, MaskReason, Status, ToolStatus};
 use economizer_store::{Repository, StateFile};
 
+use crate::agents::Project;
+use crate::install::mask;
 use crate::show;
 
 /// Which state a command is about.
@@ -81,8 +83,12 @@ pub fn forget(which: &Which, id: &str) -> Result<()> {
 /// When there is no such state or tool.
 pub fn keep(which: &Which, tool: &str) -> Result<()> {
     let (file, _) = which.open()?;
-    file.update(|controller| controller.keep_tool(tool))??;
-    crate::hook::unmask(&file, tool)?;
+    let kept = file.update(|controller| controller.keep_tool(tool))?;
+    // Hooks keep every tool, whether or not their state knows its name.
+    match Project::with_state(&file) {
+        Some(project) => _ = mask::lift(&project)?,
+        None => kept?,
+    }
     Ok(writeln!(io::stdout(), "{tool} stays loaded from the next conversation on.")?)
 }
 

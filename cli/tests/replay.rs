@@ -92,7 +92,7 @@ fn masking_is_credited_on_every_turn_and_charged_for_the_changed_list() {
 }
 
 #[test]
-fn a_call_to_a_masked_tool_is_a_load_or_a_miss_as_the_host_allows() {
+fn a_tool_is_masked_only_where_a_call_can_load_it() {
     let mut log: Vec<_> = (0..3).map(|id| conversation(id, "success", &[])).collect();
     log.push(conversation(
         3,
@@ -104,7 +104,12 @@ fn a_call_to_a_masked_tool_is_a_load_or_a_miss_as_the_host_allows() {
         (result["tool_loads"].clone(), result["tool_misses"].clone())
     };
     assert_eq!(counts("library"), (json!(1), json!(0)));
-    assert_eq!(counts("claude-code"), (json!(0), json!(1)));
+    for hooked in ["claude-code", "codex", "copilot"] {
+        assert_eq!(counts(hooked), (json!(0), json!(0)));
+        assert!(
+            named(&events(&log, &["--profile", "paper", "--host", hooked]), "masked").is_empty()
+        );
+    }
 }
 
 #[test]

@@ -169,6 +169,13 @@ impl Run {
         }
     }
 
+    /// Counts a response in what the run has spent, and in nothing else.
+    pub(crate) fn charge(&mut self, turn: &Turn) {
+        self.meter.charge(turn);
+        self.digest = hash::chain(self.digest, self.meter.ledger.spent.to_le_bytes());
+        self.answered = true;
+    }
+
     /// Says how to get the output of a call. A host whose policy has no own tools can skip this.
     pub fn route(&self, tool: &str, input: &Value) -> Route {
         let own = self.context.route(tool, input);

@@ -32,9 +32,9 @@ pub enum Kind<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
-    Plain,
-    /// It is resumed or forked while its cache is warm, which a tool masked since would make it lose.
-    Warm,
+    Fresh,
+    /// It is resumed or forked, so the agent may yet copy its history into the transcript.
+    Continued,
     Compacted,
 }
 
@@ -45,6 +45,8 @@ pub struct Finished<'a> {
     pub tool: &'a str,
     pub input: &'a Value,
     pub output: Cow<'a, str>,
+    /// The parts of the result that are not text, as JSON.
+    pub attachments: Option<String>,
     pub exit_code: Option<i64>,
     pub is_error: bool,
 }

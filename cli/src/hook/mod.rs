@@ -1,30 +1,31 @@
-//! `economizer hook` and `recall`: live control of the agent CLIs, one process per event.
+//! `economizer hook`: live control of the agent CLIs, one process per event.
 //!
 //! A `dialect` turns the agent's JSON into an `Event`, and a `Reply` back into JSON. In between,
-//! `serve` loads the conversation's `Session`, applies the event and saves it. What conversations
-//! share is their `Project`.
+//! `serve` takes the conversation's `Session` from its `Slot`, applies the event and saves it. The
+//! session reads the agent's `Transcript` for what the events do not say.
 
 mod dialect;
 mod event;
-mod project;
+mod learning;
+mod lineage;
+mod record;
 mod serve;
 mod session;
+mod slot;
 mod transcript;
 
 use std::io::{self, Read, Write};
 use std::panic;
-use std::path::Path;
+use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::ValueEnum;
-use economizer_store::{Originals, StateFile};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use self::event::{Kind, Reply};
+use crate::agents::Agent;
 use crate::input::json;
 
-pub use dialect::Agent;
-pub(crate) use project::Project;
+pub use crate::agents::originals::recall;
 
 /// Far above any output that these agents hand to a hook.
 const MAX_EVENT_BYTES: u64 = 64 << 20;
@@ -40,21 +41,24 @@ pub struct Args {
 
 /// Serves one event from standard input.
 ///
-/// It cannot fail, because to these agents a failing hook means "block this". After an error the
-/// agent carries on as if there were no hook.
-pub fn run(args: &Args) {
+/// To these agents a failing hook can mean "block this", so after an error it succeeds, and the
+/// agent carries on as if there were no hook. It fails only at the end of a run that the guard
+/// stopped, because the agent then passes the reason on to its caller.
+pub fn run(args: &Args) -> ExitCode {
     // A panic has printed its own message by the time it is caught.
-    if let Ok(Err(error)) = panic::catch_unwind(|| answer(args)) {
+    let answered = panic::catch_unwind(|| answer(args)).unwrap_or(Ok(ExitCode::SUCCESS));
+    answered.unwrap_or_else(|error| {
         _ = writeln!(io::stderr(), "economizer: {error:#}");
-    }
+        ExitCode::SUCCESS
+    })
 }
 
-fn answer(args: &Args) -> Result<()> {
+fn answer(args: &Args) -> Result<ExitCode> {
     let payload = read_payload()?;
     let name = args.event.as_deref().or(payload["hook_event_name"].as_str());
     let name = name.context("the event has no name")?;
-    let dialect = args.agent.dialect();
-    let Some(event) = dialect.read(name, &payload) else { return Ok(()) };
+    let dialect = dialect::of(args.agent);
+    let Some(event) = dialect.read(name, &payload) else { return Ok(ExitCode::SUCCESS) };
     ensure!(!event.session.is_empty(), "the event names no session");
     let reply = match serve::serve(args.agent, &event) {
         Ok(reply) => reply,
@@ -64,10 +68,17 @@ fn answer(args: &Args) -> Result<()> {
         }
         Err(error) => return Err(error),
     };
+    if let Some(reason) = &reply.stop {
+        dialect.fail_run(&event);
+        if matches!(event.kind, Kind::End) {
+            writeln!(io::stderr(), "{reason}")?;
+            return Ok(ExitCode::FAILURE);
+        }
+    }
     if reply != Reply::default() {
         writeln!(io::stdout(), "{}", dialect.write(name, &payload, reply))?;
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 fn read_payload() -> Result<Value> {
@@ -78,35 +89,4 @@ fn read_payload() -> Result<Value> {
     ensure!(excess == 0, "the event is past the limit of {MAX_EVENT_BYTES} bytes");
     json::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
         .context("the event is not JSON")
-}
-
-/// Prints the whole of an output that a hook shortened.
-///
-/// # Errors
-///
-/// When nothing is kept under `id`.
-pub fn recall(id: &str) -> Result<()> {
-    // The hook that sees this output takes the page that follows a colon.
-    let name = id.split(':').next().unwrap_or(id);
-    let text = originals()?.recall(name)?.ok_or_else(|| {
-        anyhow!(
-            "no output has the id {id:?}; they are kept for a week, so repeat the call that made it"
-        )
-    })?;
-    Ok(io::stdout().write_all(text.as_bytes())?)
-}
-
-/// Takes a tool out of the mask at once, if `state` is that of an agent's hooks in this repository.
-pub(crate) fn unmask(state: &StateFile, tool: &str) -> Result<()> {
-    let projects =
-        Agent::value_variants().iter().flat_map(|&agent| Project::find(agent, Path::new(".")));
-    for project in projects.filter(|project| project.state == *state) {
-        project.unmask(tool)?;
-    }
-    Ok(())
-}
-
-/// One folder serves all repositories, because the agent may recall from any directory.
-fn originals() -> Result<Originals> {
-    Ok(Originals::in_folder(economizer_store::state_folder()?.join("originals")))
 }

@@ -1,18 +1,23 @@
-//! One conversation between hook calls: its run, and what the hooks must remember beside it.
+//! One conversation between hook calls: its follower, and how far its events and transcript are read.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result};
-use economizer::{Action, Call, Outcome, Run, Trace, Turn};
+use anyhow::{Result, ensure};
+use economizer::{Call, Error, Follower, Outcome, Run, Trace, Turn};
 use serde::{Deserialize, Serialize};
 
-use super::Agent;
-use super::event::{Event, Finished, Reply};
-use super::transcript::{Record, Transcript};
+use super::dialect::{self, Dialect};
+use super::event::{Event, Finished, Kind, Opening, Reply};
+use super::lineage::Lineage;
+use super::record::Record;
+use super::transcript::Transcript;
+use crate::agents::{Agent, Project, originals};
 
+/// Version 1 wrote no number, and held a run where there is now a follower.
+const VERSION: u32 = 2;
 /// More calls than any agent runs at once.
 const MAX_RECENT_CALLS: usize = 64;
 /// After this many calls with no response in the transcript, it is taken to have none.
@@ -23,17 +28,22 @@ const RETRY_AFTER: Duration = Duration::from_millis(10);
 
 pub struct Session {
     agent: Agent,
-    run: Run,
+    follower: Follower,
     memory: Memory,
 }
 
+/// The second line of a session's file. The first is the follower.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Memory {
+    version: Option<u32>,
+    /// The repository's main checkout, which outlives its worktrees.
     root: PathBuf,
-    /// The tools that the agent's settings left out when it last began or was resumed.
-    masked: Vec<String>,
     progress: Progress,
     transcript: Option<Transcript>,
+    lineage: Lineage,
+    /// No call was observed since the run last forgot what the model sees.
+    nothing_in_view: bool,
     /// The size of the last prompt, once the transcript has shown one.
     prompt_tokens: Option<u32>,
     calls: u32,
@@ -41,8 +51,6 @@ struct Memory {
     observed: VecDeque<String>,
     /// Exit codes from the transcript, for calls that have yet to be observed.
     exit_codes: VecDeque<(String, i64)>,
-    /// Why the guard gave up on this prompt.
-    verdict: Option<String>,
 }
 
 /// How the run stands to what was learned from it.
@@ -59,47 +67,63 @@ enum Progress {
 }
 
 impl Session {
-    pub fn new(agent: Agent, run: Run, event: &Event, root: &Path, masked: Vec<String>) -> Self {
+    pub fn new(project: &Project, run: Run, event: &Event) -> Self {
+        let since = matches!(event.kind, Kind::Start(Opening::Continued)).then(|| now().floor());
         let own_transcript = event.transcript.as_deref().filter(|_| !event.sub_agent);
-        let transcript = own_transcript.map(Transcript::follow);
-        let memory = Memory { root: root.into(), masked, transcript, ..Memory::default() };
-        Self { agent, run, memory }
+        let memory = Memory {
+            version: Some(VERSION),
+            root: project.repository.main_root().into(),
+            transcript: own_transcript
+                .map(|path| Transcript::follow(path, since, dialect::of(project.agent))),
+            nothing_in_view: true,
+            ..Memory::default()
+        };
+        Self { agent: project.agent, follower: Follower::new(run), memory }
     }
 
-    pub fn load(agent: Agent, saved: &[u8]) -> Result<Self> {
-        let (run, memory) = str::from_utf8(saved)?.rsplit_once('\n').context("it is cut short")?;
-        Ok(Self { agent, run: Run::load(run)?, memory: serde_json::from_str(memory)? })
+    /// Gives nothing for a session that a power cut left unreadable, which is then begun again.
+    pub fn load(agent: Agent, saved: &[u8]) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: Option<u32>,
+        }
+        let lines = str::from_utf8(saved).ok().and_then(|saved| saved.rsplit_once('\n'));
+        let Some((follower, memory)) = lines else { return Ok(None) };
+        let Ok(Header { version }) = serde_json::from_str(memory) else { return Ok(None) };
+        ensure!(version <= Some(VERSION), "a later release is following this conversation");
+        let follower = match version {
+            None => Run::load(follower).map(Follower::new),
+            Some(_) => Follower::load(follower),
+        };
+        match (follower, serde_json::from_str(memory)) {
+            (Ok(follower), Ok(memory)) => {
+                let memory = Memory { version: Some(VERSION), ..memory };
+                Ok(Some(Self { agent, follower, memory }))
+            }
+            (Err(newer @ Error::NewerState { .. }), _) => Err(newer.into()),
+            _ => Ok(None),
+        }
     }
 
     pub fn save(&self) -> Result<String> {
-        // The run is large, and going first spares it a copy.
-        Ok(self.run.save() + "\n" + &serde_json::to_string(&self.memory)?)
+        // The follower is large, and going first spares it a copy.
+        Ok(self.follower.save() + "\n" + &serde_json::to_string(&self.memory)?)
     }
 
-    pub fn root(&self) -> &Path {
-        &self.memory.root
+    pub fn project(&self) -> Result<Project> {
+        Project::find(self.agent, &self.memory.root)
     }
 
-    pub fn masked(&self) -> &[String] {
-        &self.memory.masked
-    }
-
-    pub fn set_masked(&mut self, tools: Vec<String>) {
-        self.memory.masked = tools;
-    }
-
-    pub fn transcript(&self) -> Option<&Path> {
-        self.memory.transcript.as_ref().map(|transcript| &*transcript.path)
-    }
-
-    /// Whether `tool` is one that the controller may mask.
-    pub fn lists(&self, tool: &str) -> bool {
-        self.masked().iter().chain(&self.run.policy().tools).any(|listed| listed == tool)
+    /// Takes `folder` for the repository, if that was moved or removed.
+    pub fn settle_in(&mut self, folder: &Path) {
+        if !self.memory.root.exists() {
+            self.memory.root = folder.into();
+        }
     }
 
     /// Sends the skills. They are part of the history here, so a compaction can drop them.
     pub fn brief(&self, reply: &mut Reply) {
-        let prefix = self.run.policy().prefix;
+        let prefix = self.follower.run().policy().prefix;
         if !prefix.is_empty() && !reply.context.contains(&prefix) {
             reply.context.push(prefix);
         }
@@ -107,14 +131,22 @@ impl Session {
 
     pub fn compacted(&mut self, reply: &mut Reply) {
         self.catch_up(reply);
-        self.run.compacted();
+        self.forget_view();
         self.brief(reply);
     }
 
     pub fn prompt(&mut self, text: &str, reply: &mut Reply) {
+        // What is unread belongs to the last prompt, unless that was learned already.
         self.catch_up(reply);
-        self.run.prompt(text);
-        self.memory.verdict = None;
+        self.next_prompt(text);
+        self.catch_up(reply);
+        if self.agent.harness().host().report_compaction {
+            self.memory.lineage.expect_prompt();
+        }
+    }
+
+    fn next_prompt(&mut self, text: &str) {
+        self.follower.prompt(text);
         if self.memory.progress == Progress::Learned {
             self.memory.progress = Progress::NothingNew;
         }
@@ -129,34 +161,28 @@ impl Session {
             remember(&mut self.memory.observed, call.id.into());
         }
         self.start_call(reply);
-        let harness = self.agent.harness();
         let recorded = self.memory.exit_codes.iter().find(|(id, _)| id == call.id);
         let mut seen = Call {
             exit_code: call.exit_code.or(recorded.map(|&(_, code)| code)),
             is_error: call.is_error,
-            ..Call::new(harness.switch(call.tool), call.input, &call.output)
+            attachments: call.attachments.as_deref(),
+            at: Some(now()),
+            ..Call::new(call.tool, call.input, &call.output)
         };
-        seen.verbatim = !(replaceable && harness.can_replace(&seen));
-        let step = self.run.observe(seen);
+        seen.verbatim = !(replaceable && self.agent.harness().can_replace(&seen));
+        let was_stopped = self.follower.stop().is_some();
+        let step = self.follower.observe(seen);
         if let Some(id) = &step.original {
-            super::originals()?.keep(id, &call.output)?;
+            originals::keep(&self.project()?, id, &call.output)?;
         }
         if !step.cuts.is_empty() {
             reply.output = Some(step.output);
         }
-        reply.context.extend(step.overwrite.and_then(|overwrite| overwrite.message));
-        match step.action {
-            Action::Continue => {}
-            Action::Redirect { message, .. } => reply.context.push(message),
-            Action::Notify { message, .. } => reply.notice = Some(format!("economizer: {message}")),
-            Action::Abort { message, .. } => {
-                let verdict = format!("economizer: {message}");
-                let is_news = self.memory.verdict.replace(verdict.clone()).is_none();
-                // A person has taken over a conversation that began headless.
-                if is_news && !self.agent.dialect().headless() {
-                    reply.notice = Some(verdict);
-                }
-            }
+        reply.context.extend(self.follower.take_note());
+        // A person who has taken over a conversation that began headless is only told.
+        let withheld = self.follower.stop().filter(|_| !was_stopped && !self.dialect().headless());
+        if let Some(notice) = withheld.map(str::to_owned).or(self.follower.take_notice()) {
+            reply.notice = Some(format!("economizer: {notice}"));
         }
         Ok(())
     }
@@ -164,20 +190,26 @@ impl Session {
     fn start_call(&mut self, reply: &mut Reply) {
         if self.memory.progress == Progress::Learned {
             // Another hook, or a background task, made the agent go on after it had stopped.
-            self.prompt("", reply);
+            self.next_prompt("");
         }
         self.catch_up(reply);
+        if self.memory.lineage.give_up() {
+            // Nothing shows that this prompt follows the last, rather than a rewind.
+            self.forget_view();
+        }
         self.memory.progress = Progress::Working;
+        self.memory.nothing_in_view = false;
         self.memory.calls = self.memory.calls.saturating_add(1);
         let gave_up = self.memory.transcript.is_none() || self.memory.calls > PATIENCE_CALLS;
         if gave_up && self.memory.prompt_tokens.is_none() {
-            self.run.turn(Turn::default());
+            self.follower.run_mut().turn(Turn::default());
         }
     }
 
     /// Why the run must end now, if it must.
     pub fn stop(&self) -> Option<String> {
-        self.memory.verdict.clone().filter(|_| self.agent.dialect().headless())
+        let reason = self.follower.stop().filter(|_| self.dialect().headless())?;
+        Some(format!("economizer: {reason}"))
     }
 
     pub fn end_batch(&mut self) {
@@ -187,17 +219,34 @@ impl Session {
     /// Gives a transcript that is written late a moment to show the prompt's last response.
     pub fn await_answer(&mut self) {
         // After a quick prompt the file itself is still to come, but its folder is there.
-        let has_folder = self.transcript().and_then(Path::parent).is_some_and(Path::exists);
-        let expected = self.agent.dialect().writes_late() && has_folder;
+        let folder =
+            self.memory.transcript.as_ref().and_then(|transcript| transcript.path.parent());
+        let expected = self.dialect().writes_late() && folder.is_some_and(Path::exists);
         let started = Instant::now();
         while expected && !self.catch_up(&mut Reply::default()) && started.elapsed() < MAX_WAIT {
             thread::sleep(RETRY_AFTER);
         }
     }
 
-    /// Freezes any work that was not learned yet, and returns whether there was some.
-    pub fn freeze(&mut self, outcome: Outcome) -> bool {
-        self.catch_up(&mut Reply::default());
+    pub fn is_behind(&self) -> bool {
+        self.memory.transcript.as_ref().is_some_and(Transcript::is_behind)
+    }
+
+    /// Freezes any work or spending that was not learned yet, and returns whether there was some.
+    pub fn freeze(&mut self, mut outcome: Outcome) -> bool {
+        let dialect = self.dialect();
+        let mut records = Vec::new();
+        if let Some(transcript) = &mut self.memory.transcript {
+            records = transcript.advance(dialect);
+            records.extend(transcript.advance_asides(dialect));
+        }
+        let has_spent = |record: &Record| matches!(record, Record::Response(_) | Record::Aside(_));
+        if self.memory.progress == Progress::Learned && records.iter().any(has_spent) {
+            // A summary, or a sub-agent in the background, came after the prompt had ended.
+            self.follower.run_mut().prompt("");
+            outcome = Outcome::Unknown;
+        }
+        self.take(records, &mut Reply::default());
         let working = self.memory.progress == Progress::Working;
         if working {
             self.memory.progress = Progress::Frozen(outcome);
@@ -206,32 +255,48 @@ impl Session {
     }
 
     /// Hands a frozen run's trace to `learn`, and thaws the run if that worked.
-    pub fn thaw(&mut self, learn: impl FnOnce(&Path, &Trace) -> Result<()>) -> Result<()> {
+    pub fn thaw(&mut self, learn: impl FnOnce(&Project, &Trace) -> Result<()>) -> Result<()> {
         if let Progress::Frozen(outcome) = self.memory.progress {
-            learn(&self.memory.root, &self.run.finish(outcome))?;
+            learn(&self.project()?, &self.follower.run().finish(outcome))?;
             self.memory.progress = Progress::Learned;
         }
         Ok(())
     }
 
-    /// Reports the responses that the agent has written down. It can be a turn behind the calls.
-    /// Returns whether the last of them ends a prompt.
+    /// Reports what the agent has written down, which can be a turn behind the calls. Returns
+    /// whether that includes the response that ends a prompt.
     fn catch_up(&mut self, reply: &mut Reply) -> bool {
+        let dialect = self.dialect();
         let thawed = matches!(self.memory.progress, Progress::NothingNew | Progress::Working);
-        let Some(transcript) = self.memory.transcript.as_mut().filter(|_| thawed) else {
-            return false;
-        };
-        let records = transcript.advance(self.agent.dialect());
-        let answered = matches!(records.last(), Some(Record::Answered));
+        let transcript = self.memory.transcript.as_mut().filter(|_| thawed);
+        let records = transcript.map(|transcript| transcript.advance(dialect));
+        self.take(records.unwrap_or_default(), reply)
+    }
+
+    fn take(&mut self, records: Vec<Record>, reply: &mut Reply) -> bool {
+        let mut answered = false;
         for record in records {
             match record {
-                Record::Response(turn) => self.turn(turn),
+                Record::Response(turn) => {
+                    answered = false;
+                    self.turn(turn);
+                }
+                Record::Aside(turn) => {
+                    self.follower.charge(&turn);
+                    self.memory.progress = Progress::Working;
+                }
                 Record::Exit { call, code } => remember(&mut self.memory.exit_codes, (call, code)),
+                Record::Link(link) => {
+                    if self.memory.lineage.rewinds(link) {
+                        self.forget_view();
+                    }
+                }
                 Record::Compacted => {
-                    self.run.compacted();
+                    self.forget_view();
                     self.brief(reply);
                 }
-                Record::Answered => {}
+                Record::Cleared => self.forget_view(),
+                Record::Answered => answered = true,
             }
         }
         answered
@@ -239,16 +304,29 @@ impl Session {
 
     fn turn(&mut self, turn: Turn) {
         let tokens = turn.usage.prompt();
-        if tokens == 0 {
-            return;
-        }
-        // No event tells of a rewind or of old results being cleared, but the prompt gets shorter.
+        // A history that only grows cannot get shorter, whatever its links say.
         if self.memory.prompt_tokens.replace(tokens).is_some_and(|before| tokens < before) {
-            self.run.compacted();
+            self.forget_view();
         }
-        self.run.turn(turn);
+        self.follower.run_mut().turn(turn);
         self.memory.progress = Progress::Working;
     }
+
+    /// From here on nothing refers to an earlier output.
+    fn forget_view(&mut self) {
+        if !std::mem::replace(&mut self.memory.nothing_in_view, true) {
+            self.follower.run_mut().compacted();
+        }
+    }
+
+    fn dialect(&self) -> &'static dyn Dialect {
+        dialect::of(self.agent)
+    }
+}
+
+/// In Unix seconds.
+fn now() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 fn remember<T>(recent: &mut VecDeque<T>, item: T) {

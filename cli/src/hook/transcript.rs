@@ -1,83 +1,121 @@
-//! Follows a conversation's transcript as it grows. Only there is the usage of each response.
+//! Follows a conversation's transcript as it grows, and those of its sub-agents.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
-use economizer::{Turn, Usage};
-use memchr::memmem;
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::dialect::Dialect;
+use super::record::Record;
 use crate::input::json;
-use crate::input::native::fields::{owned, time};
 
 /// A longer line is passed over, piece by piece.
 const MAX_LINE_BYTES: u64 = 16 << 20;
-
-/// What a transcript says that the events do not.
-pub enum Record {
-    Response(Turn),
-    Exit {
-        call: String,
-        code: i64,
-    },
-    Compacted,
-    /// The response that ends a prompt has been written.
-    Answered,
-}
-
-impl Record {
-    pub fn response(line: &Value, id: &Value, usage: Usage) -> Self {
-        Self::Response(Turn { usage, at: time(&line["timestamp"]), id: owned(id), prices: None })
-    }
-}
+const BUFFER_BYTES: usize = 64 << 10;
+/// More than a turn adds. Of a larger backlog only the costs are read, and only until the deadline.
+const USUAL_BACKLOG_BYTES: u64 = 4 << 20;
+/// An agent gives the hook at a conversation's end about a second.
+static DEADLINE: LazyLock<Instant> = LazyLock::new(|| Instant::now() + Duration::from_millis(400));
 
 /// A place in a transcript.
 #[derive(Serialize, Deserialize)]
 pub struct Transcript {
     pub path: PathBuf,
     offset: u64,
-    /// In Unix seconds. A fork copies responses from before this, and they are not its own.
-    since: f64,
+    /// In Unix seconds, for a fork: it copies responses from before this, which are not its own.
+    since: Option<f64>,
+    /// The place in each file that holds the responses of a sub-agent or a summary.
+    #[serde(default)]
+    asides: BTreeMap<PathBuf, u64>,
 }
 
 impl Transcript {
     /// Starts at the end of what has been written so far.
-    pub fn follow(path: &Path) -> Self {
-        let offset = fs::metadata(path).map_or(0, |file| file.len());
-        let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64().floor();
-        Self { path: path.into(), offset, since }
+    pub fn follow(path: &Path, since: Option<f64>, dialect: &dyn Dialect) -> Self {
+        let asides = dialect.asides(path).into_iter().map(|path| (length(&path), path));
+        let asides = asides.map(|(end, path)| (path, end)).collect();
+        Self { path: path.into(), offset: length(path), since, asides }
     }
 
     /// The records of the lines completed since the last call.
     pub fn advance(&mut self, dialect: &dyn Dialect) -> Vec<Record> {
-        let mut records = Vec::new();
-        // The agent makes the file late, and can be told not to make it at all.
-        _ = self.read(dialect, &mut records);
-        let copied = |turn: &Turn| turn.at.is_some_and(|at| at < self.since);
-        records.retain(|record| !matches!(record, Record::Response(turn) if copied(turn)));
+        let mut records = read(&self.path, &mut self.offset, dialect);
+        if let Some(since) = self.since {
+            records.retain(|record| match record {
+                Record::Response(turn) | Record::Aside(turn) => {
+                    turn.at.is_none_or(|at| at >= since)
+                }
+                _ => true,
+            });
+        }
         records
     }
 
-    fn read(&mut self, dialect: &dyn Dialect, records: &mut Vec<Record>) -> io::Result<()> {
-        let mut file = File::open(&self.path)?;
-        self.offset = self.offset.min(file.metadata()?.len());
-        file.seek(SeekFrom::Start(self.offset))?;
-        let mut reader = BufReader::new(file);
-        let mut line = Vec::new();
-        loop {
-            line.clear();
-            let length = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64;
-            if !line.ends_with(b"\n") && length < MAX_LINE_BYTES {
-                return Ok(());
-            }
-            self.offset += length;
-            if dialect.marks().iter().any(|mark| memmem::find(&line, mark.as_bytes()).is_some()) {
-                records.extend(json::parse(&line).ok().and_then(|line| dialect.record(&line)));
-            }
+    /// The new responses in the files beside it.
+    pub fn advance_asides(&mut self, dialect: &dyn Dialect) -> Vec<Record> {
+        let records = dialect.asides(&self.path).into_iter().flat_map(|path| {
+            let offset = self.asides.entry(path.clone()).or_default();
+            read(&path, offset, dialect)
+        });
+        records.filter_map(Record::into_turn).map(Record::Aside).collect()
+    }
+
+    /// Whether a backlog is left that there was no time for.
+    pub fn is_behind(&self) -> bool {
+        let mut places = self.asides.iter().chain([(&self.path, &self.offset)]);
+        places.any(|(path, &offset)| length(path).saturating_sub(offset) > USUAL_BACKLOG_BYTES)
+    }
+}
+
+fn length(path: &Path) -> u64 {
+    fs::metadata(path).map_or(0, |file| file.len())
+}
+
+fn read(path: &Path, offset: &mut u64, dialect: &dyn Dialect) -> Vec<Record> {
+    let (end, mut records) = (length(path), Vec::new());
+    let is_long = end.saturating_sub(*offset) > USUAL_BACKLOG_BYTES;
+    // A file that shrank was rewritten, and a long backlog goes unchecked.
+    if end < *offset || is_long {
+        records.push(Record::Cleared);
+    }
+    *offset = end.min(*offset);
+    if *offset < end {
+        // What cannot be read now is tried again at the next event.
+        _ = read_lines(path, offset, is_long, dialect, &mut records);
+    }
+    records
+}
+
+fn read_lines(
+    path: &Path,
+    offset: &mut u64,
+    is_long: bool,
+    dialect: &dyn Dialect,
+    records: &mut Vec<Record>,
+) -> io::Result<()> {
+    let link_marks = if is_long { &[] } else { dialect.link_marks() };
+    let marks: Vec<_> = dialect.marks().iter().chain(link_marks).map(Finder::new).collect();
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(*offset))?;
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, file);
+    let mut line = Vec::new();
+    while !is_long || Instant::now() < *DEADLINE {
+        line.clear();
+        let length = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64;
+        if !line.ends_with(b"\n") && length < MAX_LINE_BYTES {
+            break;
+        }
+        *offset += length;
+        if marks.iter().any(|mark| mark.find(&line).is_some())
+            && let Ok(line) = json::parse(&line)
+        {
+            records.extend(dialect.records(&line));
         }
     }
+    Ok(())
 }

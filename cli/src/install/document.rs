@@ -57,6 +57,15 @@ impl Document {
         remove_from(self.find(path).and_then(|node| node.as_array()), &unwanted);
     }
 
+    /// Removes the first item of a list that equals `value`, and whatever held nothing else.
+    pub fn remove_first_item(&self, path: &[&str], value: &Value) {
+        let list = self.find(path).and_then(|node| node.as_array());
+        let mut items = list.iter().flat_map(CstArray::elements);
+        if let Some(item) = items.find(|item| item.to_serde_value().as_ref() == Some(value)) {
+            prune(item);
+        }
+    }
+
     /// Does what [`Self::remove_items`] does, to the list under `key` in each item of a list.
     pub fn remove_nested_items(&self, path: &[&str], key: &str, unwanted: impl Fn(&Value) -> bool) {
         let outer = self.find(path).and_then(|node| node.as_array());

@@ -8,7 +8,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use economizer_store::Repository;
+use memchr::memmem;
 use xxhash_rust::xxh3::xxh3_64;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct SettingsFile {
     root: PathBuf,
@@ -47,13 +50,13 @@ impl SettingsFile {
     }
 
     pub fn read(&self) -> Result<Option<String>> {
-        read(&self.path()).with_context(|| self.left_alone())
+        unless_missing(fs::read_to_string(self.path())).with_context(|| self.left_alone())
     }
 
     /// Replaces the file in one step, or removes it. Git ignores a file that is made here.
     pub fn write(&self, text: Option<&str>) -> Result<()> {
         let path = self.path();
-        let written = match text {
+        let written = match text.map(str::as_bytes) {
             Some(text) if path.exists() => replace(&path, text),
             Some(text) => self.exclude(true).and_then(|()| replace(&path, text)),
             None => fs::remove_file(&path).and_then(|()| self.exclude(false)),
@@ -70,10 +73,18 @@ impl SettingsFile {
     fn exclude(&self, hidden: bool) -> io::Result<()> {
         let Some(excludes) = &self.excludes else { return Ok(()) };
         let entry = format!("# Added by economizer ({})\n/{}\n", self.tag(), self.name);
-        let before = read(excludes)?.unwrap_or_default();
-        match (hidden, before.contains(&entry)) {
-            (true, false) => replace(excludes, &(entry + &before)),
-            (false, true) => replace(excludes, &before.replace(&entry, "")),
+        // Git takes this file as bytes, and people's comments in it come in any encoding.
+        let before = unless_missing(fs::read(excludes))?.unwrap_or_default();
+        match (hidden, memmem::find(&before, entry.as_bytes())) {
+            (true, None) => {
+                // Git skips a byte order mark only at the very start.
+                let rest = before.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&before);
+                let mark = &before[..before.len() - rest.len()];
+                replace(excludes, &[mark, entry.as_bytes(), rest].concat())
+            }
+            (false, Some(at)) => {
+                replace(excludes, &[&before[..at], &before[at + entry.len()..]].concat())
+            }
             _ => Ok(()),
         }
     }
@@ -95,15 +106,15 @@ impl fmt::Display for SettingsFile {
     }
 }
 
-fn read(path: &Path) -> io::Result<Option<String>> {
-    match fs::read_to_string(path) {
+fn unless_missing<T>(read: io::Result<T>) -> io::Result<Option<T>> {
+    match read {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        text => text.map(Some),
+        content => content.map(Some),
     }
 }
 
 /// Keeps the file's permissions and any link to it. The draft has one name, so kills leave no pile.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let draft = path.with_added_extension("economizer-draft");
     let swap_in = || {
@@ -113,7 +124,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         if let Ok(old) = fs::metadata(&path) {
             file.set_permissions(old.permissions())?;
         }
-        file.write_all(text.as_bytes())?;
+        file.write_all(content)?;
         file.sync_all()?;
         fs::rename(&draft, &path)
     };

@@ -1,26 +1,38 @@
 //! The hooks' entries in each agent's settings.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::document::Document;
 use super::file::SettingsFile;
-use super::program;
-use crate::hook::{Agent, Project};
+use crate::agents::{Agent, Project, program};
 use crate::input::native::fields::string;
 
 const ALLOWED: &[&str] = &["permissions", "allow"];
 
+/// The checkout whose hooks the agent runs here.
+pub fn checkout(project: &Project) -> &Path {
+    match project.agent {
+        Agent::Claude | Agent::Codex => project.repository.main_root(),
+        Agent::Copilot => project.repository.root(),
+    }
+}
+
 /// The file that holds the hooks.
 pub fn file(project: &Project) -> Result<SettingsFile> {
-    let repository = &project.repository;
-    let (root, name) = match project.agent {
-        // Claude Code reads the main checkout's file in every worktree.
-        Agent::Claude => (repository.main_root(), ".claude/settings.local.json"),
-        Agent::Codex => (repository.root(), ".codex/hooks.json"),
-        Agent::Copilot => (repository.root(), ".github/hooks/economizer.json"),
+    file_in(project, checkout(project))
+}
+
+/// That file's namesake in any checkout.
+pub fn file_in(project: &Project, root: &Path) -> Result<SettingsFile> {
+    let name = match project.agent {
+        Agent::Claude => ".claude/settings.local.json",
+        Agent::Codex => ".codex/hooks.json",
+        Agent::Copilot => ".github/hooks/economizer.json",
     };
-    SettingsFile::new(repository, root, name)
+    SettingsFile::new(&project.repository, root, name)
 }
 
 /// The settings with our entries, once each.

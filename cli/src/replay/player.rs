@@ -175,7 +175,7 @@ impl<'a, 'e> Player<'a, 'e> {
     }
 
     fn call(&mut self, turn: u32, recorded: &'a log::Call) -> io::Result<SeenCall> {
-        let (call, tool) = (self.calls, self.harness.switch(&recorded.tool));
+        let (call, tool) = (self.calls, &*recorded.tool);
         let place = self.place(Some(turn), Some(call));
         for (word, removal) in self.provider.refetch(call, &recorded.input) {
             let Removal { call: source_call, lever, tokens, .. } = removal;

@@ -78,7 +78,7 @@ impl Anatomy {
         let per_token = bill.parts.get(Part::Prefix) / bill.prefix.max(sizes().sum()).max(1.0);
         let harness = run.harness.as_deref().map_or(Harness::Library, Harness::named);
         for (Tool { name, .. }, size) in run.tools.iter().zip(sizes()) {
-            let (called, removable) = (called.contains(&**name), harness.can_mask(name));
+            let (called, removable) = (called.contains(&**name), harness.can_turn_off(name));
             self.use_tool(name, ToolUse { called, removable, cost: size * per_token });
         }
 

@@ -6,21 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use economizer_store::StateFile;
 use serde_json::{Value, json};
 
-use crate::machine::{Machine, shell, succeeded};
-
-fn listing() -> String {
-    let line = |n| format!("let value_{n} = compute_the_answer({n}, settings);");
-    (1..60).map(line).collect::<Vec<_>>().join("\n")
-}
-
-fn passing_tests() -> String {
-    let lines: Vec<_> = (1..300).map(|n| format!("tests/test_app.py::test_{n} PASSED")).collect();
-    lines.join("\n") + "\n299 passed in 0.31s"
-}
-
-fn replaced(answer: &Value) -> Option<&str> {
-    answer["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str()
-}
+use crate::machine::{Machine, listing, passing_tests, replaced, shell, succeeded};
 
 #[test]
 fn a_shaped_output_comes_back_from_any_folder_and_is_private() {
@@ -56,7 +42,7 @@ fn a_reference_points_only_into_the_same_context() {
     task.send("SessionStart", json!({ "source": "compact" }));
     assert!(!refers(4, None));
     task.respond(2, 9_900);
-    assert!(!refers(5, None), "the conversation was rewound");
+    assert!(!refers(5, None), "the prompt has lost something");
 }
 
 #[test]
@@ -102,23 +88,6 @@ fn a_conversation_counts_once_and_so_does_each_response() {
 }
 
 #[test]
-fn only_a_headless_loop_is_stopped_even_with_no_transcript() {
-    for (attended, stops) in [("0", true), ("1", false)] {
-        let mut machine = Machine::new();
-        machine.env.push(("CLAUDE_CODE_SESSION_ATTENDED", attended.into()));
-        let task = machine.conversation("claude", 1);
-        let call = json!({ "tool_name": "Edit", "tool_response": "<tool_use_error>No match</tool_use_error>" });
-        let batch = || task.send("PostToolBatch", json!({ "tool_calls": [call] }));
-        let answers: Vec<_> = (0..14).map(|_| batch()).collect();
-        let count = |field| answers.iter().filter(|answer| !answer[field].is_null()).count();
-        assert_eq!(count("hookSpecificOutput"), 1);
-        assert_eq!((count("continue") > 0, count("systemMessage")), (stops, usize::from(!stops)));
-        task.tell("UserPromptSubmit");
-        assert_eq!(batch(), Value::Null, "a new prompt starts afresh");
-    }
-}
-
-#[test]
 fn parallel_calls_and_sixteen_agents_lose_nothing() {
     let machine = Machine::new();
     let tasks: Vec<_> = (0..16).map(|id| machine.conversation("claude", id)).collect();
@@ -133,7 +102,7 @@ fn parallel_calls_and_sixteen_agents_lose_nothing() {
     together(calls.collect());
     let session = machine.state_files().find(|path| path.ends_with("session")).unwrap();
     let saved = fs::read_to_string(session).unwrap();
-    let mut run = economizer::Run::load(saved.lines().next().unwrap()).unwrap();
+    let mut run = economizer::Follower::load(saved.lines().next().unwrap()).unwrap();
     assert_eq!(run.observe(economizer::Call::new("Bash", &Value::Null, "")).call, 17);
 
     together(tasks.iter().map(|task| task.start("PostToolUse", shell("x", "ls", "a"))).collect());
@@ -237,4 +206,36 @@ fn learn_skips_the_transcript_of_what_the_hooks_have_put_in_the_state() {
     assert_eq!(machine.run(&learn), "1 new, 0 resumed, 1 already learned\n");
     fs::remove_file(&state).unwrap();
     assert_eq!(machine.run(&learn), "2 new, 0 resumed, 0 already learned\n");
+}
+
+#[test]
+fn a_session_of_a_later_release_is_left_alone() {
+    let machine = Machine::new();
+    let task = machine.conversation("claude", 1);
+    task.tell("SessionStart");
+    let session = machine.state_files().find(|path| path.ends_with("session")).unwrap();
+    let later =
+        fs::read_to_string(&session).unwrap().replace("\n{\"version\":2", "\n{\"version\":9");
+    fs::write(&session, &later).unwrap();
+    assert!(task.tell("Stop")["systemMessage"].as_str().unwrap().contains("a later release"));
+    assert_eq!(fs::read_to_string(session).unwrap(), later);
+}
+
+#[test]
+fn a_conversation_outlives_its_worktree() {
+    let machine = Machine::new();
+    machine.git("-c user.name=a -c user.email=a@example.com commit --allow-empty -m start");
+    machine.git("worktree add ../side");
+    let in_worktree = |mut fields: Value| {
+        fields["cwd"] = json!(machine.home.join("side"));
+        fields
+    };
+    let [ended, killed] = [1, 2].map(|id| machine.conversation("claude", id));
+    for task in [&ended, &killed] {
+        task.send("PostToolUse", in_worktree(shell(1, "ls", "a")));
+    }
+    machine.git("worktree remove --force ../side");
+    machine.wait_days(1);
+    ended.send("SessionEnd", in_worktree(json!({})));
+    assert_eq!(machine.status()["tasks"], 2);
 }

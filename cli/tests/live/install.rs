@@ -126,3 +126,30 @@ fn an_awkward_path_stays_one_word_and_another_copy_can_uninstall() {
     machine.run("uninstall claude");
     assert!(!machine.root.join(".claude").exists());
 }
+
+#[test]
+fn gits_excludes_may_be_in_any_encoding() {
+    let machine = Machine::new();
+    let path = machine.root.join(".git/info/exclude");
+    machine.write("mine", "");
+    for theirs in [&b"# \xb3\xbb \xc6\xc4\xc0\xcf\r\nmine"[..], b"\xef\xbb\xbfmine\n"] {
+        fs::write(&path, theirs).unwrap();
+        machine.run("install claude");
+        assert_eq!(machine.git("status --porcelain"), "");
+        machine.run("uninstall claude");
+        assert_eq!(fs::read(&path).unwrap(), theirs);
+    }
+}
+
+#[test]
+fn in_a_worktree_codex_gets_the_hooks_where_it_reads_them() {
+    let mut machine = Machine::new();
+    machine.git("-c user.name=a -c user.email=a@example.com commit --allow-empty -m start");
+    machine.git("worktree add ../side");
+    machine.root = machine.home.join("side");
+    assert!(machine.run("install codex").contains("the main checkout's hooks"));
+    assert!(machine.read("../app/.codex/hooks.json").contains("hook codex"));
+    assert!(machine.root.join(".codex").is_dir());
+    machine.run("uninstall codex");
+    assert!(!machine.root.join(".codex").exists() && !machine.home.join("app/.codex").exists());
+}

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -86,6 +87,14 @@ impl Machine {
         self.state_files().find(|path| path.ends_with(format!("{agent}.json"))).unwrap()
     }
 
+    /// Makes everything in the state folder this much older.
+    pub fn wait_days(&self, days: u64) {
+        for entry in walkdir::WalkDir::new(self.home.join(".local/state")).into_iter().flatten() {
+            let then = SystemTime::now() - Duration::from_hours(24 * days);
+            File::open(entry.path()).unwrap().set_modified(then).unwrap();
+        }
+    }
+
     pub fn conversation(&self, agent: &'static str, id: impl Display) -> Conversation<'_> {
         Conversation { machine: self, agent, id: id.to_string() }
     }
@@ -99,7 +108,7 @@ pub struct Conversation<'a> {
 }
 
 impl Conversation<'_> {
-    fn transcript(&self) -> PathBuf {
+    pub fn transcript(&self) -> PathBuf {
         self.machine.home.join(format!("{}.jsonl", self.id))
     }
 
@@ -149,6 +158,23 @@ pub fn shell(id: impl Display, command: &str, stdout: &str) -> Value {
         "tool_input": { "command": command },
         "tool_response": { "stdout": stdout, "stderr": "", "interrupted": false },
     })
+}
+
+/// A file that is worth a reference when it is shown again.
+pub fn listing() -> String {
+    let line = |n| format!("let value_{n} = compute_the_answer({n}, settings);");
+    (1..60).map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A log that is worth shortening.
+pub fn passing_tests() -> String {
+    let lines: Vec<_> = (1..300).map(|n| format!("tests/test_app.py::test_{n} PASSED")).collect();
+    lines.join("\n") + "\n299 passed in 0.31s"
+}
+
+/// What Claude Code is told to send in place of a command's output.
+pub fn replaced(answer: &Value) -> Option<&str> {
+    answer["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str()
 }
 
 pub fn succeeded(output: Output) -> String {

@@ -8,4 +8,7 @@ mod install;
 mod kills;
 mod machine;
 mod masks;
+mod originals;
+mod stops;
+mod transcripts;
 mod upgrade;

@@ -93,6 +93,12 @@ impl Follower {
         step
     }
 
+    /// Reports a response that the conversation pays for but does not hold, such as a sub-agent's
+    /// or the one that wrote a summary. It counts as spent, and is no turn.
+    pub fn charge(&mut self, turn: &crate::Turn) {
+        self.run.charge(turn);
+    }
+
     /// As [`Run::prepare`], but the text to append joins the note.
     pub fn prepare(&mut self, now: Option<f64>) -> Option<Rewrite> {
         let preparation = self.run.prepare(now);

@@ -305,6 +305,15 @@ impl Meter {
         earlier.is_some()
     }
 
+    /// Bills a response that is no part of this history, once for each id.
+    pub(crate) fn charge(&mut self, turn: &crate::Turn) {
+        let prices = turn.prices.filter(|prices| prices.validate().is_ok()).unwrap_or(self.prices);
+        let cost = prices.cost(&turn.usage);
+        let earlier =
+            turn.id.as_ref().and_then(|id| self.responses.insert(crate::hash::of(id), cost));
+        self.ledger.spend(cost - earlier.unwrap_or(0.0), &prices);
+    }
+
     /// Prices a turn that was billed with the changes. `cold` says that the cache had expired.
     /// Where the host has no usage to give, a warm cache and `new_tokens` more stand in for it.
     pub(crate) fn turn(&mut self, usage: &Usage, new_tokens: f64, cold: bool) {

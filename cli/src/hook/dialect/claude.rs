@@ -5,23 +5,16 @@
 
 use std::borrow::Cow;
 use std::env;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use super::{Dialect, shared_answer, shared_event, shared_kind};
-use crate::hook::event::{Event, Finished, Kind, Opening, Reply};
-use crate::hook::transcript::Record;
+use crate::hook::event::{Event, Finished, Kind, Reply};
+use crate::hook::lineage::{Author, Link};
+use crate::hook::record::Record;
 use crate::input::native::fields::{list, number_after, string, text, usage};
-
-pub const EVENTS: &[(&str, Option<&str>)] = &[
-    ("SessionStart", None),
-    ("UserPromptSubmit", None),
-    ("PostToolUse", Some("Bash")),
-    ("PostToolUseFailure", None),
-    ("PostToolBatch", None),
-    ("Stop", None),
-    ("SessionEnd", None),
-];
 
 /// With any of these in a shell call's result, the model is sent something other than `stdout`.
 const NOT_PLAIN: [&str; 4] = ["persistedOutputPath", "backgroundTaskId", "isImage", "interrupted"];
@@ -35,9 +28,6 @@ impl Dialect for Claude {
             return None;
         }
         let kind = match name {
-            "SessionStart" if payload["prompt_cache_likely_expired"] == false => {
-                Kind::Start(Opening::Warm)
-            }
             "PostToolUse" => Kind::Call(shell_success(payload)?),
             "PostToolUseFailure" => {
                 Kind::Call(finished(payload, string(&payload["error"]).into(), true))
@@ -65,20 +55,84 @@ impl Dialect for Claude {
         env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|attended| attended == "0")
     }
 
+    /// Told by a hook to stop, it reports success. Terminated, it saves the conversation, runs the
+    /// hooks for its end and exits with 143.
+    #[cfg(unix)]
+    fn fail_run(&self, event: &Event) {
+        use rustix::process::{Pid, Signal, kill_process};
+        /// It takes about this long to see the signal, and would act on an earlier answer first.
+        const GRACE: std::time::Duration = std::time::Duration::from_secs(2);
+
+        // These variables are inherited, so they count only if they name this very conversation.
+        let is_ours = env::var("CLAUDE_CODE_SESSION_ID").is_ok_and(|id| id == event.session);
+        let id = env::var("CLAUDE_PID").ok().and_then(|id| id.parse().ok()).filter(|&id| id > 0);
+        if is_ours
+            && !matches!(event.kind, Kind::End)
+            && id.and_then(Pid::from_raw).is_some_and(|id| kill_process(id, Signal::TERM).is_ok())
+        {
+            std::thread::sleep(GRACE);
+        }
+    }
+
     fn marks(&self) -> &'static [&'static str] {
         &["\"usage\""]
     }
 
-    fn record(&self, line: &Value) -> Option<Record> {
-        let message = &line["message"];
-        if line["type"] != "assistant"
-            || line["isSidechain"] == true
-            || message["model"] == "<synthetic>"
-        {
-            return None;
-        }
-        Some(Record::response(line, &message["id"], usage(&message["usage"])?))
+    fn link_marks(&self) -> &'static [&'static str] {
+        &["\"uuid\"", "\"microcompact_boundary\"", "\"content-replacement\""]
     }
+
+    fn records(&self, line: &Value) -> Vec<Record> {
+        let mut records = Vec::from_iter(response(line));
+        if line["isSidechain"] != true {
+            records.extend(clears_results(line).then_some(Record::Cleared));
+            let link = Link::new(&line["uuid"], &line["parentUuid"], author(line));
+            records.extend(link.map(Record::Link));
+        }
+        records
+    }
+
+    fn asides(&self, transcript: &Path) -> Vec<PathBuf> {
+        let entries = WalkDir::new(transcript.with_extension("").join("subagents"));
+        let files = entries.into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        files.map(walkdir::DirEntry::into_path).filter(|path| has_lines(path)).collect()
+    }
+}
+
+/// Sub-agents write `*.jsonl`, and its own calls, such as a summary's, go in `*.jsonl.record`.
+fn has_lines(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "jsonl" || ending == "record")
+}
+
+fn response(line: &Value) -> Option<Record> {
+    if let Some(usage) = usage(&line["attachment"]["came"]["usage"]) {
+        return Record::response(line, &line["uuid"], usage, true);
+    }
+    let message = &line["message"];
+    let origin = &line["requestSessionId"];
+    let is_copy = !origin.is_null() && *origin != line["sessionId"];
+    if line["type"] != "assistant" || message["model"] == "<synthetic>" || is_copy {
+        return None;
+    }
+    Record::response(line, &message["id"], usage(&message["usage"])?, line["isSidechain"] == true)
+}
+
+fn author(line: &Value) -> Author {
+    let content = &line["message"]["content"];
+    match string(&line["type"]) {
+        "assistant" => Author::Agent,
+        "user" if list(content).iter().any(|block| block["type"] == "tool_result") => Author::Agent,
+        "user" if line["isMeta"] != true => Author::User,
+        _ => Author::Harness,
+    }
+}
+
+/// Whether the harness or the provider took earlier results out of the history.
+fn clears_results(line: &Value) -> bool {
+    let edits = list(&line["message"]["context_management"]["applied_edits"]);
+    line["type"] == "content-replacement"
+        || string(&line["subtype"]).ends_with("compact_boundary")
+        || edits.iter().any(|edit| !string(&edit["type"]).starts_with("clear_thinking"))
 }
 
 fn shell_success(call: &Value) -> Option<Finished<'_>> {
@@ -94,7 +148,10 @@ fn as_sent(call: &Value) -> Finished<'_> {
     let response = &call["tool_response"];
     let output = response.as_str().map_or_else(|| text(response).into(), Cow::from);
     let is_error = output.starts_with("<tool_use_error>");
-    finished(call, output, is_error)
+    let parts = response.as_array().map_or(std::slice::from_ref(response), Vec::as_slice);
+    let other_parts = parts.iter().filter(|part| part.is_object() && part["type"] != "text");
+    let attachments = other_parts.map(Value::to_string).reduce(|all, part| all + &part);
+    Finished { attachments, ..finished(call, output, is_error) }
 }
 
 fn finished<'a>(call: &'a Value, output: Cow<'a, str>, is_error: bool) -> Finished<'a> {
@@ -104,6 +161,7 @@ fn finished<'a>(call: &'a Value, output: Cow<'a, str>, is_error: bool) -> Finish
         input: &call["tool_input"],
         exit_code: number_after("Exit code ", &output).filter(|_| is_error),
         output,
+        attachments: None,
         is_error,
     }
 }

@@ -6,17 +6,9 @@ use serde_json::Value;
 
 use super::{Dialect, shared_answer, shared_event, shared_kind};
 use crate::hook::event::{Event, Finished, Kind, Reply};
-use crate::hook::transcript::Record;
+use crate::hook::record::Record;
 use crate::input::native::codex::usage;
 use crate::input::native::fields::{owned, string};
-
-pub const EVENTS: &[(&str, Option<&str>)] = &[
-    ("SessionStart", None),
-    ("UserPromptSubmit", None),
-    ("PostToolUse", None),
-    ("Stop", None),
-    ("SessionEnd", None),
-];
 
 pub struct Codex;
 
@@ -42,13 +34,14 @@ impl Dialect for Codex {
         &["\"token_usage_record\"", "\"CommandExecution\""]
     }
 
-    fn record(&self, line: &Value) -> Option<Record> {
-        let payload = &line["payload"];
-        if line["type"] == "token_usage_record" {
-            return Some(Record::response(line, &payload["response_id"], usage(&payload["usage"])));
-        }
-        let item = &payload["item"];
-        Some(Record::Exit { call: owned(&item["id"])?, code: item["exit_code"].as_i64()? })
+    fn records(&self, line: &Value) -> Vec<Record> {
+        let (payload, item) = (&line["payload"], &line["payload"]["item"]);
+        Vec::from_iter(if line["type"] == "token_usage_record" {
+            Record::response(line, &payload["response_id"], usage(&payload["usage"]), false)
+        } else {
+            let exit = owned(&item["id"]).zip(item["exit_code"].as_i64());
+            exit.map(|(call, code)| Record::Exit { call, code })
+        })
     }
 }
 
@@ -59,6 +52,8 @@ fn finished(call: &Value) -> Finished<'_> {
         tool: string(&call["tool_name"]),
         input: &call["tool_input"],
         output: response.as_str().map_or_else(|| response.to_string().into(), Cow::from),
+        // A result that is not plain text is all in `output`.
+        attachments: None,
         // Only the transcript has it.
         exit_code: None,
         is_error: false,

@@ -7,26 +7,17 @@ use serde_json::{Value, json};
 
 use super::{Dialect, folder};
 use crate::hook::event::{Event, Finished, Kind, Opening, Reply};
-use crate::hook::transcript::Record;
+use crate::hook::lineage::{Author, Link};
+use crate::hook::record::Record;
 use crate::input::native::copilot::{exit_code, usage};
 use crate::input::native::fields::{list, string};
-
-pub const EVENTS: &[(&str, Option<&str>)] = &[
-    ("sessionStart", None),
-    ("userPromptSubmitted", None),
-    ("permissionRequest", None),
-    ("postToolUse", None),
-    ("postToolUseFailure", None),
-    ("agentStop", None),
-    ("sessionEnd", None),
-];
 
 pub struct Copilot;
 
 impl Dialect for Copilot {
     fn read<'a>(&self, name: &str, payload: &'a Value) -> Option<Event<'a>> {
         let kind = match name {
-            "sessionStart" => Kind::Start(Opening::Plain),
+            "sessionStart" => Kind::Start(Opening::Fresh),
             "userPromptSubmitted" => Kind::Prompt(string(&payload["prompt"])),
             "permissionRequest" if payload["toolName"] == "bash" => {
                 Kind::Permission(string(&payload["toolInput"]["command"]))
@@ -88,17 +79,31 @@ impl Dialect for Copilot {
         &["\"session.usage_record\"", "\"session.compaction_complete\"", "\"assistant.message\""]
     }
 
-    fn record(&self, line: &Value) -> Option<Record> {
-        let data = &line["data"];
-        match string(&line["type"]) {
-            _ if line["agentId"].is_string() => None,
+    fn link_marks(&self) -> &'static [&'static str] {
+        &["\"parentId\""]
+    }
+
+    fn records(&self, line: &Value) -> Vec<Record> {
+        let (data, kind) = (&line["data"], string(&line["type"]));
+        let is_aside = line["agentId"].is_string();
+        let record = match kind {
             "session.usage_record" => {
-                Some(Record::response(line, &line["id"], usage(&data["usage"])))
+                Record::response(line, &line["id"], usage(&data["usage"]), is_aside)
             }
+            _ if is_aside => None,
             "assistant.message" if list(&data["toolRequests"]).is_empty() => Some(Record::Answered),
             "session.compaction_complete" if data["success"] != false => Some(Record::Compacted),
+            "session.truncation" | "session.snapshot_rewind" => Some(Record::Cleared),
             _ => None,
-        }
+        };
+        let author = match kind {
+            _ if is_aside => Author::Harness,
+            "user.message" => Author::User,
+            "assistant.message" | "tool.execution_complete" => Author::Agent,
+            _ => Author::Harness,
+        };
+        let link = Link::new(&line["id"], &line["parentId"], author);
+        record.into_iter().chain(link.map(Record::Link)).collect()
     }
 }
 
@@ -115,11 +120,13 @@ fn result(call: &Value) -> &str {
 
 fn finished<'a>(call: &'a Value, text: &'a str, is_error: bool) -> Finished<'a> {
     let (output, status) = split_status(text);
+    let binary = call["toolResult"].get("binaryResultsForLlm");
     Finished {
         id: "",
         tool: string(&call["toolName"]),
         input: &call["toolArgs"],
         output: output.into(),
+        attachments: binary.map(Value::to_string),
         exit_code: exit_code(status.trim_start()),
         is_error,
     }

@@ -4,74 +4,20 @@ mod claude;
 mod codex;
 mod copilot;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use economizer::Tool;
 use serde_json::{Value, json};
 
 use super::event::{Event, Kind, Opening, Reply};
-use super::transcript::Record;
-use crate::hosts::{CODEX_AGENTS, Harness};
+use super::record::Record;
+use crate::agents::Agent;
 use crate::input::native::fields::{owned, string};
 
-/// An agent CLI that takes hooks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Agent {
-    /// Claude Code
-    #[value(alias = "claude-code")]
-    Claude,
-    /// Codex
-    Codex,
-    /// Copilot CLI
-    #[value(alias = "copilot-cli")]
-    Copilot,
-}
-
-impl Agent {
-    /// Its name on the command line and in the state folder.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Copilot => "copilot",
-        }
-    }
-
-    /// The events to subscribe to, each with the tools that it is wanted for, if not for all.
-    pub fn events(self) -> &'static [(&'static str, Option<&'static str>)] {
-        match self {
-            Self::Claude => claude::EVENTS,
-            Self::Codex => codex::EVENTS,
-            Self::Copilot => copilot::EVENTS,
-        }
-    }
-
-    /// The tools to watch until a transcript has shown the real ones. Nothing is masked by this list.
-    pub(super) fn usual_tools(self) -> Vec<Tool> {
-        let names: &[&str] = match self {
-            Self::Claude => {
-                &["Agent", "ListAgents", "ReportFindings", "ScheduleWakeup", "Workflow"]
-            }
-            Self::Codex => &[CODEX_AGENTS],
-            Self::Copilot => &[],
-        };
-        names.iter().map(|&name| Tool { name: name.into(), ..Tool::default() }).collect()
-    }
-
-    pub(super) fn harness(self) -> Harness {
-        match self {
-            Self::Claude => Harness::ClaudeCode,
-            Self::Codex => Harness::Codex,
-            Self::Copilot => Harness::Copilot,
-        }
-    }
-
-    pub(super) fn dialect(self) -> &'static dyn Dialect {
-        match self {
-            Self::Claude => &claude::Claude,
-            Self::Codex => &codex::Codex,
-            Self::Copilot => &copilot::Copilot,
-        }
+pub(super) fn of(agent: Agent) -> &'static dyn Dialect {
+    match agent {
+        Agent::Claude => &claude::Claude,
+        Agent::Codex => &codex::Codex,
+        Agent::Copilot => &copilot::Copilot,
     }
 }
 
@@ -90,18 +36,35 @@ pub(super) trait Dialect {
         false
     }
 
-    /// Text of which every transcript line that `record` wants holds one. It spares parsing the rest.
+    /// Makes the exit status of a run that the guard has stopped show a failure.
+    fn fail_run(&self, _event: &Event) {}
+
+    /// Text of which every transcript line about a cost or a call holds one. It spares parsing
+    /// the rest.
     fn marks(&self) -> &'static [&'static str];
 
-    /// What a line of the transcript says that the events do not.
-    fn record(&self, line: &Value) -> Option<Record>;
+    /// The same for the lines that show what the model still sees.
+    fn link_marks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// What a line of a transcript says that the events do not.
+    fn records(&self, line: &Value) -> Vec<Record>;
+
+    /// The other files with responses that the conversation of this transcript pays for.
+    fn asides(&self, _transcript: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 /// The events that Claude Code and Codex spell alike.
 fn shared_kind<'a>(name: &str, payload: &'a Value) -> Option<Kind<'a>> {
     Some(match name {
-        "SessionStart" if payload["source"] == "compact" => Kind::Start(Opening::Compacted),
-        "SessionStart" => Kind::Start(Opening::Plain),
+        "SessionStart" => Kind::Start(match string(&payload["source"]) {
+            "compact" => Opening::Compacted,
+            "resume" | "fork" => Opening::Continued,
+            _ => Opening::Fresh,
+        }),
         "UserPromptSubmit" => Kind::Prompt(string(&payload["prompt"])),
         "Stop" => Kind::Stop,
         "SessionEnd" => Kind::End,

@@ -1,0 +1,72 @@
+//! The agent CLIs that take hooks, and what `install` and `hook` share for them.
+
+pub(crate) mod originals;
+pub(crate) mod program;
+mod project;
+
+use crate::hosts::Harness;
+
+pub(crate) use project::Project;
+
+/// An agent CLI that takes hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Agent {
+    /// Claude Code
+    #[value(alias = "claude-code")]
+    Claude,
+    /// Codex
+    Codex,
+    /// Copilot CLI
+    #[value(alias = "copilot-cli")]
+    Copilot,
+}
+
+impl Agent {
+    /// Its name on the command line and in the state folder.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Copilot => "copilot",
+        }
+    }
+
+    pub(crate) fn harness(self) -> Harness {
+        match self {
+            Self::Claude => Harness::ClaudeCode,
+            Self::Codex => Harness::Codex,
+            Self::Copilot => Harness::Copilot,
+        }
+    }
+
+    /// The events to subscribe to, each with the tools that it is wanted for, if not for all.
+    pub(crate) fn events(self) -> &'static [(&'static str, Option<&'static str>)] {
+        match self {
+            Self::Claude => &[
+                ("SessionStart", None),
+                ("UserPromptSubmit", None),
+                ("PostToolUse", Some("Bash")),
+                ("PostToolUseFailure", None),
+                ("PostToolBatch", None),
+                ("Stop", None),
+                ("SessionEnd", None),
+            ],
+            Self::Codex => &[
+                ("SessionStart", None),
+                ("UserPromptSubmit", None),
+                ("PostToolUse", None),
+                ("Stop", None),
+                ("SessionEnd", None),
+            ],
+            Self::Copilot => &[
+                ("sessionStart", None),
+                ("userPromptSubmitted", None),
+                ("permissionRequest", None),
+                ("postToolUse", None),
+                ("postToolUseFailure", None),
+                ("agentStop", None),
+                ("sessionEnd", None),
+            ],
+        }
+    }
+}

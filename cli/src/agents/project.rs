@@ -1,0 +1,40 @@
+//! Where one agent's conversations in one repository keep what they share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use economizer_store::{LockedFile, Repository, StateFile};
+
+use super::Agent;
+
+/// One agent in one repository.
+pub struct Project {
+    pub agent: Agent,
+    pub repository: Repository,
+    /// For the hooks' own files, beside the state.
+    pub folder: PathBuf,
+    pub state: StateFile,
+}
+
+impl Project {
+    /// The project that `folder` is part of.
+    pub fn find(agent: Agent, folder: &Path) -> Result<Self> {
+        let repository = Repository::find(folder)?;
+        let state = repository.state_file(agent.name())?;
+        Ok(Self { agent, repository, folder: state.path().with_extension(""), state })
+    }
+
+    /// The project of the current folder that has this state, if it is the state of hooks.
+    pub fn with_state(state: &StateFile) -> Option<Self> {
+        let agents = Agent::value_variants().iter();
+        agents
+            .flat_map(|&agent| Self::find(agent, Path::new(".")))
+            .find(|here| here.state == *state)
+    }
+
+    /// Holding this is the right to change the agent's settings.
+    pub fn lock(&self) -> Result<LockedFile> {
+        Ok(LockedFile::open(&self.folder.join("settings"))?)
+    }
+}
