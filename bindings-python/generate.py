@@ -37,7 +37,11 @@ METHODS = {
     "Ledger": '''
     def net(self) -> float:
         """What all levers together saved, less what they cost."""
-        return _native._ledger_net(self)''',
+        return _native._ledger_net(self)
+
+    def net_dollars(self) -> float:
+        """The same in dollars."""
+        return _native._ledger_net_dollars(self)''',
     "Prices": '''
     def cost(self, usage: object) -> float:
         """What `usage` costs, in uncached input tokens."""

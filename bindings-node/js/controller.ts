@@ -18,7 +18,11 @@ export type Overrides = ConfigInit & { presets?: readonly string[] | undefined }
 export type ToolDefinition = object | string;
 
 /** What `begin` takes: a task whose tools may be in any provider's shape. */
-export type NewTask = Omit<TaskInit, "tools"> & { tools?: readonly ToolDefinition[] | undefined };
+export type NewTask = Omit<TaskInit, "tools"> & {
+  tools?: readonly ToolDefinition[] | undefined;
+  /** The model's name, which is enough for its prices. Any field of `prices` overrides them. */
+  model?: string | null | undefined;
+};
 
 /** What is known of one repository and one agent. It begins runs, and learns from their traces. */
 export class Controller {
@@ -57,8 +61,9 @@ export class Controller {
 
   /** Starts a run. It changes nothing here, so any number of runs can be open. */
   begin(task: NewTask): Run {
-    const own = record("task", { ...task, tools: undefined });
-    return new Run(call(() => this.#native.begin(own, json("tools", task?.tools ?? []))));
+    const own = record("task", { ...task, tools: undefined, model: undefined, prices: undefined });
+    const pricing = record("task", { model: task?.model, prices: task?.prices });
+    return new Run(call(() => this.#native.begin(own, json("tools", task?.tools ?? []), pricing)));
   }
 
   /** Learns from a finished run. Traces may arrive in any order, and more than once. */

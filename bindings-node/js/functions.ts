@@ -35,6 +35,11 @@ export function netSaving(ledger: Ledger): number {
   return read(() => addon.netSaving(record("ledger", ledger)));
 }
 
+/** The same in dollars. */
+export function netDollars(ledger: Ledger): number {
+  return read(() => addon.netDollars(record("ledger", ledger)));
+}
+
 /** What `usage`, in any provider's shape, costs in uncached input tokens. */
 export function cost(prices: PricesInit, usage: object): number {
   return read(() => addon.cost(record("prices", prices), json("usage", usage)));

@@ -3,7 +3,7 @@ export { Controller, type NewTask, type Overrides, type ToolDefinition } from ".
 export { EconomizerError, type ErrorCode } from "./errors.js";
 export * from "./functions.js";
 export type * from "./generated/types.js";
-export { type Call, type ProviderUsage, Run, Trace } from "./run.js";
+export { type Call, type NewTurn, type ProviderUsage, Run, Trace } from "./run.js";
 export { type Opening, type Options, type Routed, type SavedSession, Session } from "./session.js";
 export { FileStore, Originals, type Store, type StoreLocation } from "./store.js";
 export type { Printed } from "./wire.js";

@@ -10,7 +10,7 @@ type Class<T> = { new (...texts: string[]): T; load(saved: string): T };
 export interface NativeController
   extends Methods<"save" | "config" | "configure" | "status" | "requests" | "answer">,
     Methods<"addSkill" | "forgetSkill" | "keepTool"> {
-  begin(task: string, tools: string): NativeRun;
+  begin(task: string, tools: string, pricing: string): NativeRun;
   learn(trace: NativeTrace): string;
 }
 
@@ -38,7 +38,7 @@ export interface NativeOriginals {
 
 interface Addon
   extends Methods<"usageFromProvider" | "toolsFromDefinition" | "statePath">,
-    Methods<"libraryHost" | "netSaving" | "cost">,
+    Methods<"libraryHost" | "netSaving" | "netDollars" | "cost">,
     Methods<"defaultPipelineConfig" | "routeTask">,
     Methods<"designFingerprint" | "injectDesign" | "checkFingerprint" | "findLostEdits">,
     Methods<"writeHandoff" | "readHandoff" | "missingSections">,

@@ -188,6 +188,7 @@ function pricesOf({ model }: ExtensionContext): PricesInit | undefined {
   const { input, output, cacheRead, cacheWrite } = model.cost;
   const relative = (price: number) => price / input || undefined;
   return {
+    inputDollars: input,
     output: relative(output),
     cacheRead: relative(cacheRead),
     cacheWrite: relative(cacheWrite),

@@ -16,6 +16,12 @@ import { call, exitCode, json, kindOf, type Printed, printed, read, record, text
 /** Token counts as Anthropic's, OpenAI's or Gemini's SDK gives them, or a `Usage`. */
 export type ProviderUsage = object | null | undefined;
 
+/** What `turn` takes: a response whose usage may be in any provider's shape. */
+export type NewTurn = Omit<TurnInit, "usage"> & {
+  usage?: ProviderUsage;
+  model?: string | null | undefined;
+};
+
 /** One finished tool call. */
 export interface Call {
   /** The tool's name. */
@@ -81,10 +87,15 @@ export class Run {
     return read(() => this.#native.prepare(json("now", now)));
   }
 
-  /** Reports a model response, before its calls are observed. */
-  turn(turn: Omit<TurnInit, "usage"> & { usage?: ProviderUsage } = {}): void {
-    const own = record("turn", { ...turn, usage: undefined });
-    call(() => this.#native.turn(own, json("usage", turn?.usage)));
+  /**
+   * Reports a model response, before its calls are observed. `model` and `prices` replace those
+   * given before. A model with no known price is named in a warning, once.
+   */
+  turn(turn: NewTurn = {}): void {
+    const own = record("turn", { ...turn, usage: undefined, model: undefined, prices: undefined });
+    const pricing = record("turn", { model: turn?.model, prices: turn?.prices });
+    const gaps = read<string[]>(() => this.#native.turn(own, json("usage", turn?.usage), pricing));
+    for (const gap of gaps) process.emitWarning(gap, "EconomizerWarning");
   }
 
   /** Says how to get the output of a call. A host whose policy has no own tools can skip this. */

@@ -53,7 +53,7 @@ export interface Opening {
   tools: readonly object[];
   /** What the host can do. */
   host: HostInit;
-  /** The model's name, for the task log. */
+  /** The model's name, for its prices and the task log. */
   model?: string | undefined;
 }
 
@@ -121,7 +121,7 @@ export class Session {
         this.#log.pending.prompt = prompt;
       }
       this.#store = store ?? new FileStore({ root, agent: this.#agent, config });
-      const task = { id, prompt, tools, host, prices, root, window };
+      const task = { id, prompt, tools, host, model, prices, root, window };
       this.#run = saved ? Run.load(saved.run) : await this.#store.begin(task);
     });
     await this.#answer(this.#run);

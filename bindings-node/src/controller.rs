@@ -1,3 +1,4 @@
+use economizer_prices::PricedRun;
 use napi_derive::napi;
 
 use crate::run::{Run, Trace};
@@ -37,8 +38,9 @@ impl Controller {
     }
 
     #[napi(catch_unwind)]
-    pub fn begin(&self, task: String, tools: String) -> Result<Run> {
-        self.0.begin(wire::task(&task, &tools)?).map(Run).map_err(refusal)
+    pub fn begin(&self, task: String, tools: String, pricing: String) -> Result<Run> {
+        let (task, pricing) = (wire::task(&task, &tools)?, wire::decode("task", &pricing)?);
+        PricedRun::begin(&self.0, task, pricing).map(Run).map_err(refusal)
     }
 
     #[napi(catch_unwind)]

@@ -48,6 +48,11 @@ pub fn net_saving(ledger: String) -> Result<String> {
 }
 
 #[napi(catch_unwind)]
+pub fn net_dollars(ledger: String) -> Result<String> {
+    encode(&decode::<Ledger>("ledger", &ledger)?.net_dollars())
+}
+
+#[napi(catch_unwind)]
 pub fn cost(prices: String, usage: String) -> Result<String> {
     encode(&decode::<Prices>("prices", &prices)?.cost(&wire::usage(&usage)?.unwrap_or_default()))
 }

@@ -1,17 +1,18 @@
 use economizer::{Call, Turn};
+use economizer_prices::{PricedRun, Reported};
 use napi::Either;
 use napi_derive::napi;
 
 use crate::wire::{self, Printed, Result, decode, encode, parse, refusal};
 
 #[napi]
-pub struct Run(pub(crate) economizer::Run);
+pub struct Run(pub(crate) PricedRun);
 
 #[napi]
 impl Run {
     #[napi(factory, catch_unwind)]
     pub fn load(saved: String) -> Result<Self> {
-        economizer::Run::load(&saved).map(Self).map_err(refusal)
+        PricedRun::load(&saved).map(Self).map_err(refusal)
     }
 
     #[napi(catch_unwind)]
@@ -34,11 +35,13 @@ impl Run {
         encode(&self.0.prepare(decode("now", &now)?))
     }
 
+    /// Returns the warnings for what could not be priced.
     #[napi(catch_unwind)]
-    pub fn turn(&mut self, turn: String, usage: String) -> Result<()> {
-        let usage = wire::usage(&usage)?.unwrap_or_default();
-        self.0.turn(Turn { usage, ..decode("turn", &turn)? });
-        Ok(())
+    pub fn turn(&mut self, turn: String, usage: String, pricing: String) -> Result<String> {
+        let Turn { at, id, .. } = decode("turn", &turn)?;
+        let (usage, pricing) = (parse("usage", &usage)?, decode("turn", &pricing)?);
+        let gaps = self.0.respond(Reported { usage, at, id, pricing }).map_err(refusal)?;
+        encode(&gaps.iter().map(ToString::to_string).collect::<Vec<_>>())
     }
 
     #[napi(catch_unwind)]

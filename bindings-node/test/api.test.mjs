@@ -155,3 +155,14 @@ test("a panic becomes an error, in every export", () => {
   assert.ok(attributes.length > 40);
   for (const [, attribute] of attributes) assert.match(attribute, /catch_unwind/);
 });
+
+test("a model's name is enough for dollars, and an unknown one is named", async () => {
+  const run = begin({ model: "claude-opus-4-8", prices: { cacheRead: 0.5 } });
+  run.turn({ usage: { input_tokens: 0, cache_read_input_tokens: 400_000 } });
+  assert.equal(run.ledger.spentDollars, 1);
+
+  const warned = once(process, "warning");
+  run.turn({ usage: { input_tokens: 1000 }, model: "ours" });
+  assert.match((await warned)[0].message, /`ours`/);
+  assert.equal(run.ledger.spentDollars, 1);
+});

@@ -1,10 +1,11 @@
 //! S, as a Python class.
 
-use economizer::{Answered, Config, Host, Learned, Prices, Request, Status, Task};
+use economizer::{Answered, Config, Host, Learned, Request, Status, Task};
+use economizer_prices::{Overrides, PricedRun};
 use pyo3::prelude::*;
 
 use crate::errors::refusal;
-use crate::input::{Billed, Defined, In, Settings, Text, given};
+use crate::input::{Billed, Defined, In, Settings, Text, given, pricing};
 use crate::output::Out;
 use crate::run::Run;
 use crate::shared::{Reduced, Shared, caught, reduce};
@@ -53,9 +54,10 @@ impl Controller {
     /// Starts a run. It changes nothing here, so any number of runs can be open.
     ///
     /// `tools` holds names, `Tool`s, or definitions as the Anthropic, OpenAI, Gemini and MCP SDKs
-    /// take them. `Task` describes the other arguments.
+    /// take them. `model` is the model's name, which is enough for its prices. Any field of `prices`
+    /// overrides the model's own. `Task` describes the other arguments.
     #[pyo3(signature = (
-        id, *, prompt = None, tools = None, host = None, prices = None, root = None, window = None,
+        id, *, prompt = None, tools = None, host = None, model = None, prices = None, root = None, window = None,
         number = None, shared = false, forced = None,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
@@ -66,7 +68,8 @@ impl Controller {
         prompt: Option<Text>,
         tools: Option<Vec<Defined>>,
         host: Option<In<Host>>,
-        prices: Option<In<Prices>>,
+        model: Option<String>,
+        prices: Option<In<Overrides>>,
         root: Option<std::path::PathBuf>,
         window: Option<u32>,
         number: Option<u32>,
@@ -79,13 +82,15 @@ impl Controller {
             tools: tools.into_iter().flatten().flat_map(|defined| defined.0).collect(),
             forced: forced.unwrap_or_default(),
             host: given(host),
-            prices: given(prices),
             root: root.map(|root| root.to_string_lossy().into_owned()),
             window,
             number,
             shared,
+            ..Task::default()
         };
-        let run = self.0.with(py, |controller| controller.begin(task))?.map_err(refusal)?;
+        let pricing = pricing(model, prices);
+        let run = self.0.with(py, |controller| PricedRun::begin(controller, task, pricing))?;
+        let run = run.map_err(refusal)?;
         Ok(Run(Shared::new(run)))
     }
 

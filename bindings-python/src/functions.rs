@@ -47,6 +47,11 @@ pub fn ledger_net(ledger: In<Ledger>) -> f64 {
     ledger.0.net()
 }
 
+#[pyfunction(name = "_ledger_net_dollars")]
+pub fn ledger_net_dollars(ledger: In<Ledger>) -> f64 {
+    ledger.0.net_dollars()
+}
+
 #[pyfunction(name = "_prices_cost")]
 pub fn prices_cost(prices: In<Prices>, usage: Billed) -> f64 {
     prices.0.cost(&usage.0)

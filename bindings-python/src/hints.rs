@@ -38,3 +38,9 @@ hinted! {
         Usage;
     strings: FailureArea, Outcome
 }
+
+/// Some of the fields of `Prices`.
+impl Hinted for economizer_prices::Overrides {
+    const NAME: &str = Prices::NAME;
+    const INPUT: PyStaticExpr = Prices::INPUT;
+}

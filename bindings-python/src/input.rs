@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Deref;
 
 use economizer::{Config, Tool, Usage};
+use economizer_prices::{Overrides, Pricing};
 use pyo3::exceptions::PyTypeError;
 use pyo3::inspect::PyStaticExpr;
 use pyo3::prelude::*;
@@ -162,6 +163,11 @@ impl<T: DeserializeOwned + Hinted> FromPyObject<'_, '_> for In<T> {
 /// An optional argument, or its type's default.
 pub fn given<T: Default>(argument: Option<In<T>>) -> T {
     argument.map(|argument| argument.0).unwrap_or_default()
+}
+
+/// What the arguments `model` and `prices` say.
+pub fn pricing(model: Option<String>, prices: Option<In<Overrides>>) -> Pricing {
+    Pricing { model, prices: prices.map(|prices| prices.0) }
 }
 
 /// A whole `Config`, or changes to one.

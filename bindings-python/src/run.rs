@@ -1,15 +1,14 @@
 //! One conversation, as a Python class.
 
-use economizer::{
-    Answered, Call, Ledger, Outcome, Policy, Preparation, Request, Route, Step, Turn,
-};
+use economizer::{Answered, Call, Ledger, Outcome, Policy, Preparation, Request, Route, Step};
+use economizer_prices::{Overrides, PricedRun, Reported};
 use pyo3::inspect::PyStaticExpr;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::errors::refusal;
-use crate::input::{Billed, In, Json, Printed, Text, given};
+use crate::input::{Billed, In, Json, Printed, Text, given, pricing};
 use crate::output::Out;
 use crate::shared::{Reduced, Shared, caught, reduce};
 use crate::trace::Trace;
@@ -22,14 +21,14 @@ const LARGE_OUTPUT_BYTES: usize = 64 * 1024;
 /// Read `policy`. Then for each response of the model call `turn`, and for each of its calls
 /// `route` and `observe`. End with `finish`.
 #[pyclass(frozen, module = "economizer")]
-pub struct Run(pub Shared<economizer::Run>);
+pub struct Run(pub Shared<PricedRun>);
 
 #[pymethods]
 impl Run {
     /// Reads what `save` wrote.
     #[staticmethod]
     fn load(saved: Text) -> PyResult<Self> {
-        Ok(Self(Shared::new(caught(|| economizer::Run::load(&saved))?.map_err(refusal)?)))
+        Ok(Self(Shared::new(caught(|| PricedRun::load(&saved))?.map_err(refusal)?)))
     }
 
     /// The run as versioned JSON. Loading it changes no later decision.
@@ -65,17 +64,24 @@ impl Run {
     /// Reports a response of the model, before its calls are observed.
     ///
     /// `usage` is as the provider's SDK gave it, and `at` is in Unix seconds. A response reported
-    /// again under the same `id` counts once.
-    #[pyo3(signature = (usage = None, *, at = None, id = None))]
+    /// again under the same `id` counts once. `model` and `prices` replace those given before. A
+    /// model with no known price is named in a warning, once.
+    #[pyo3(signature = (usage = None, *, at = None, id = None, model = None, prices = None))]
     fn turn(
         &self,
         py: Python,
-        usage: Option<Billed>,
+        usage: Option<Json>,
         at: Option<f64>,
         id: Option<String>,
+        model: Option<String>,
+        prices: Option<In<Overrides>>,
     ) -> PyResult<()> {
         let usage = usage.map(|usage| usage.0).unwrap_or_default();
-        self.0.with(py, |run| run.turn(Turn { usage, at, id, prices: None }))
+        let reported = Reported { usage, at, id, pricing: pricing(model, prices) };
+        for gap in self.0.with(py, |run| run.respond(reported))?.map_err(refusal)? {
+            py.import("warnings")?.call_method1("warn", (format!("economizer: {gap}"),))?;
+        }
+        Ok(())
     }
 
     /// Says how to get the output of a call. A host whose policy has no own tools can skip this.
@@ -116,7 +122,7 @@ impl Run {
             attachments: attachments.as_deref(),
             at,
         };
-        let observe = |run: &mut economizer::Run| run.observe(call);
+        let observe = |run: &mut PricedRun| run.observe(call);
         let step = if output.len() < LARGE_OUTPUT_BYTES {
             self.0.with(py, observe)?
         } else {
@@ -128,7 +134,7 @@ impl Run {
 
     /// Reports that the host compacted the history itself.
     fn compacted(&self, py: Python) -> PyResult<()> {
-        self.0.with(py, economizer::Run::compacted)
+        self.0.with(py, |run| run.compacted())
     }
 
     /// The open questions for a model: relevance, whether the run is stuck, a redirect, a summary.

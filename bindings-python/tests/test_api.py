@@ -202,3 +202,15 @@ def test_the_stubs_match_the_module():
     check = [sys.executable, "-m", "mypy.stubtest", "economizer._native"]
     result = subprocess.run(check, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_a_models_name_is_enough_for_dollars_and_an_unknown_one_is_named():
+    run = Controller().begin("1", model="claude-opus-4-8", prices={"cache_read": 0.5})
+    run = pickle.loads(pickle.dumps(run))
+    run.turn({"input_tokens": 0, "cache_read_input_tokens": 400_000})
+    assert run.ledger.spent_dollars == 1
+
+    with pytest.warns(UserWarning, match="`ours`"):
+        run.turn({"input_tokens": 1000}, model="ours")
+    assert run.ledger.spent_dollars == 1
+    assert run.ledger.net_dollars() == 0

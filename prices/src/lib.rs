@@ -18,8 +18,10 @@
 #![forbid(unsafe_code)]
 
 mod own;
+mod run;
 mod table;
 mod tariff;
 
 pub use own::{Overrides, OwnPrices, Quote};
+pub use run::{PricedRun, Pricing, Reported};
 pub use tariff::{Gap, Response, Tariff};

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use economizer::Prices;
+use economizer::{Error, Prices};
 use serde::{Deserialize, Serialize};
 
 use crate::tariff::{Gap, Response, Tariff};
+
+/// No provider charges more than this for a write, so a larger figure was meant as dollars.
+const DEAREST_WRITE: f64 = 3.0;
 
 /// Some of the fields of [`Prices`]. Those that are absent stay as the table has them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +37,18 @@ impl Overrides {
             cache_write_1h: self.cache_write_1h.or(other.cache_write_1h),
             output: self.output.or(other.output),
         }
+    }
+
+    fn validate(self) -> economizer::Result<()> {
+        self.over(Prices::default()).validate()?;
+        let Some(write) = self.cache_write.filter(|&write| write > DEAREST_WRITE) else {
+            return Ok(());
+        };
+        let problem = format!(
+            "{write} looks like dollars. Give the dollars as `input_dollars`, and the other \
+             prices as multiples of that, such as 1.25"
+        );
+        Err(Error::InvalidInput { field: "prices.cache_write".into(), problem })
     }
 
     /// `prices` with these in place of their own.
@@ -91,9 +106,9 @@ impl OwnPrices {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](economizer::Error::InvalidInput), naming one that is out of range.
+    /// [`Error::InvalidInput`], naming one that is out of range.
     pub fn validate(&self) -> economizer::Result<()> {
         let mut given = self.models.values().chain([&self.all]);
-        given.try_for_each(|own| own.over(Prices::default()).validate())
+        given.try_for_each(|own| own.validate())
     }
 }

@@ -9,6 +9,8 @@ use genai_prices::{PriceCalculation, PriceRequest, Usage, UsageKey};
 /// provider before a slash. The others have names of their own for the same models.
 const PROVIDERS: [&str; 3] = ["litellm", "aws", "openrouter"];
 const MILLION: f64 = 1e6;
+/// What OpenAI charges for its longer lifetime, which the table has no field for.
+const TWELVE_HOUR_WRITE: f64 = 2.5;
 /// Longer than any context window.
 const LONGEST_PROMPT: u32 = 1 << 24;
 
@@ -83,14 +85,15 @@ impl<'a> Entry<'a> {
         }
         let multiple = |kinds: &[UsageKey]| Some(rounded(self.per_million(prompt, kinds)? / input));
         let reply = [(UsageKey::INPUT_TOKENS, prompt.into()), (UsageKey::OUTPUT_TOKENS, MILLION)];
+        let cache_write = multiple(&[UsageKey::CACHE_WRITE_TOKENS])?;
+        let long = multiple(&[UsageKey::CACHE_WRITE_TOKENS, UsageKey::CACHE_WRITE_1H_TOKENS])?;
+        let twelve_hours =
+            cache_write > 1.0 && self.calculate(&Usage::new())?.provider_id == "openai";
         Some(Prices {
             input_dollars: Some(input),
             cache_read: multiple(&[UsageKey::CACHE_READ_TOKENS])?,
-            cache_write: multiple(&[UsageKey::CACHE_WRITE_TOKENS])?,
-            cache_write_1h: multiple(&[
-                UsageKey::CACHE_WRITE_TOKENS,
-                UsageKey::CACHE_WRITE_1H_TOKENS,
-            ])?,
+            cache_write,
+            cache_write_1h: if twelve_hours { TWELVE_HOUR_WRITE } else { long },
             output: rounded(self.calculate(&Usage::from(reply))?.output_price / input),
         })
     }

@@ -132,12 +132,16 @@ export type Arrival =
   /** It is among the last 2,000 traces, and changed nothing. */
   | "duplicate";
 
-/** One lever's account, in uncached input tokens. */
+/** One lever's account, in uncached input tokens and in dollars. */
 export interface Balance {
   /** What it added: its own text, model calls, re-fetches and cache writes. */
   cost: number;
+  /** `cost`, at the price of each response. */
+  costDollars: number;
   /** What it kept off the bill. */
   saved: number;
+  /** `saved`, at the price of each response. */
+  savedDollars: number;
 }
 
 /** Something that other code relies on. Changing one needs the heavy track. */
@@ -172,6 +176,54 @@ export type CacheLifetime =
   | "five_minutes"
   /** Outlasts a person's pauses. */
   | "one_hour";
+
+/** The places to mark for the provider's cache: the end of the system prompt, and these messages. */
+export interface CacheMarkers {
+  /** The lifetime to ask for in every marker. */
+  lifetime: CacheLifetime;
+  /** At most two messages, each to be marked on its last block. */
+  messages: Array<number>;
+}
+
+/** One change to the history. A `message` is an index into the host's own list. */
+export type Change =
+  /** Send this text in place of a result's. Its attachments stay. */
+  | {
+      kind: "output";
+      /** The result. */
+      message: number;
+      /** The text. */
+      text: string;
+    }
+  /** Send a call as the model made it, where the history holds the one that was run. */
+  | {
+      kind: "call";
+      /** The call's index in that message. */
+      call: number;
+      /** The arguments to give. */
+      input: unknown;
+      /** The model's message. */
+      message: number;
+      /** The tool to name. */
+      tool: string;
+    }
+  /**
+   * Leave out a message's bound thinking, which the provider would now refuse. If nothing else
+   * is in the message, leave it out too.
+   */
+  | {
+      kind: "drop_thinking";
+      /** The model's message. */
+      message: number;
+    }
+  /** Leave out whole turns, which a fold has recorded. */
+  | {
+      kind: "remove";
+      /** The message after the last one. */
+      end: number;
+      /** The first message to leave out. */
+      start: number;
+    };
 
 /** Every setting, by lever. A controller validates it once, and saves it with its state. */
 export interface Config {
@@ -322,6 +374,31 @@ export type Duty =
   | "review"
   /** Runs the end-to-end tests. */
   | "test";
+
+/**
+ * Every way in which the request to send differs from the host's own.
+ *
+ * The edits are whole each time, so a host keeps its history as it is and remembers nothing.
+ */
+export interface Edits {
+  /** Where to put cache markers, in a request that lacks them. */
+  cache: CacheMarkers | null;
+  /** Changes to the history, in its order. */
+  changes: Array<Change>;
+  /** The names of the host's tools to leave out. */
+  masked: Array<string>;
+  /** Something to tell the person. A host that cannot stop gets this in place of a stop. */
+  notice: string | null;
+  /**
+   * Tools to add after the host's. Any result will do for a call to one, since the next request
+   * replaces it.
+   */
+  ownTools: Array<OwnTool>;
+  /** ΔP: text to add to the end of the system prompt. It may be empty. */
+  prefix: string;
+  /** When set, do not send the request: the run is stuck, and this says why. */
+  stop: string | null;
+}
 
 /** One result to replace. */
 export interface Elided {
@@ -621,7 +698,7 @@ export interface Learned {
 }
 
 /**
- * The bill and an estimate of each lever's effect on it, in uncached input tokens.
+ * The bill and an estimate of each lever's effect on it, in uncached input tokens and in dollars.
  *
  * A live run cannot show what a skill or an abort spared, so those two show only their costs.
  */
@@ -632,12 +709,16 @@ export interface Ledger {
   elision: Balance;
   /** Redirects and the stuck judge. */
   guard: Balance;
+  /** The part of `spent` that had a price in dollars. The dollars cover only this part. */
+  priced: number;
   /** Smaller outputs, against recalls and the context's own tools. */
   shaping: Balance;
   /** Lines added to the prompt, and the proposer. */
   skills: Balance;
   /** The usage that the host reported, the controller's own model calls included. */
   spent: number;
+  /** `spent`, at the price of each response. */
+  spentDollars: number;
   /** Masked schemas, against misses, the loader and the relevance judge. */
   tools: Balance;
 }
@@ -684,6 +765,28 @@ export interface Masked {
   reason: MaskReason;
   /** The tool's name. */
   tool: string;
+}
+
+/** One message of the history, as the host would send it without the controller. */
+export interface Message {
+  /** Any text that identifies its images and other such parts, such as their bytes or a hash. */
+  attachments: string | null;
+  /** For a result, the id of its call in the reply before it. */
+  callId: string | null;
+  /** The calls that the model makes in it. */
+  calls: Array<ToolCall>;
+  /** For a result, the exit code of a shell command, where it is known. */
+  exitCode: number | null;
+  /** For a result, whether the harness marked it as an error. */
+  isError?: boolean;
+  /** Who it is from. */
+  role: Speaker;
+  /** Its text parts, joined. For a result, the tool's output. */
+  text: string;
+  /** Whether it holds thinking that the provider binds to all that came before, as Claude's is. */
+  thinking?: boolean;
+  /** For a result, whether it must be sent as it is. */
+  verbatim?: boolean;
 }
 
 /** Whether a lever acts. */
@@ -985,7 +1088,7 @@ export interface Preparation {
   rewrite: Rewrite | null;
 }
 
-/** Prices as multiples of the price of an uncached input token. */
+/** The price of an uncached input token, and the others as multiples of it. */
 export interface Prices {
   /** A token read from the prompt cache. */
   cacheRead: number;
@@ -993,11 +1096,13 @@ export interface Prices {
   cacheWrite: number;
   /** A token written to the one-hour cache. */
   cacheWrite1h: number;
+  /** Dollars for a million uncached input tokens. Without it a ledger has no dollars. */
+  inputDollars?: number | null;
   /** A token that the model wrote. */
   output: number;
 }
 
-/** Prices as multiples of the price of an uncached input token. */
+/** The price of an uncached input token, and the others as multiples of it. */
 export interface PricesInit {
   /** A token read from the prompt cache. */
   cacheRead?: number | undefined;
@@ -1005,6 +1110,8 @@ export interface PricesInit {
   cacheWrite?: number | undefined;
   /** A token written to the one-hour cache. */
   cacheWrite1h?: number | undefined;
+  /** Dollars for a million uncached input tokens. Without it a ledger has no dollars. */
+  inputDollars?: number | null | undefined;
   /** A token that the model wrote. */
   output?: number | undefined;
 }
@@ -1363,6 +1470,17 @@ export interface SkillsConfigInit {
   recheckAfter?: number | undefined;
 }
 
+/** Who a message is from. */
+export type Speaker =
+  /** The harness, or anything that the host cannot convert. It is never changed or folded. */
+  | "system"
+  /** The user. It is never changed or folded. */
+  | "user"
+  /** The model. Consecutive messages of its own are one reply. */
+  | "assistant"
+  /** The result of one call. */
+  | "tool";
+
 /** What a controller has learned, on what evidence, and what it has saved. */
 export interface Status {
   /** The evidence on shaping, elision and the cache. */
@@ -1453,6 +1571,8 @@ export interface Summary {
 
 /** τ: one conversation that is about to start. */
 export interface Task {
+  /** The names of tools that must be loaded: one that a request forces, or that ends the run. */
+  forced?: Array<string>;
   /** What the host can do. */
   host: Host;
   /** Any name for the task. With the run's content, it tells a repeated trace from a new one. */
@@ -1462,12 +1582,17 @@ export interface Task {
    * them, so that re-audits fall evenly. By default it follows the last task learned.
    */
   number: number | null;
-  /** The model's prices. */
+  /** The model's prices, until a turn brings its own. */
   prices: Prices;
   /** The first user message. */
   prompt: string;
   /** The checkout's folder, which makes edited paths repository-relative. */
   root: string | null;
+  /**
+   * Users who must not learn of each other share this state, as when a request names no scope.
+   * The task then learns, and is told, only facts about well-known programs.
+   */
+  shared: boolean;
   /** Every tool that the agent could be given, in the host's order. */
   tools: Array<Tool>;
   /** The model's usable context window, in tokens. Overflow is only prevented when it is given. */
@@ -1476,6 +1601,8 @@ export interface Task {
 
 /** τ: one conversation that is about to start. */
 export interface TaskInit {
+  /** The names of tools that must be loaded: one that a request forces, or that ends the run. */
+  forced?: ReadonlyArray<string> | undefined;
   /** What the host can do. */
   host?: HostInit | undefined;
   /** Any name for the task. With the run's content, it tells a repeated trace from a new one. */
@@ -1485,12 +1612,17 @@ export interface TaskInit {
    * them, so that re-audits fall evenly. By default it follows the last task learned.
    */
   number?: number | null | undefined;
-  /** The model's prices. */
+  /** The model's prices, until a turn brings its own. */
   prices?: PricesInit | undefined;
   /** The first user message. */
   prompt?: string | undefined;
   /** The checkout's folder, which makes edited paths repository-relative. */
   root?: string | null | undefined;
+  /**
+   * Users who must not learn of each other share this state, as when a request names no scope.
+   * The task then learns, and is told, only facts about well-known programs.
+   */
+  shared?: boolean | undefined;
   /** Every tool that the agent could be given, in the host's order. */
   tools?: ReadonlyArray<ToolInit> | undefined;
   /** The model's usable context window, in tokens. Overflow is only prevented when it is given. */
@@ -1519,7 +1651,9 @@ export interface TaskScopeInit {
 
 /** One entry of the host's tool catalogue. */
 export interface Tool {
-  /** What it does, for the relevance judge. */
+  /** The host or its provider already keeps it out of the prompt until the model asks for it. */
+  deferred?: boolean;
+  /** What it does, by which it is found, judged or spared. */
   description?: string | null;
   /** The name that the model calls. */
   name: string;
@@ -1531,7 +1665,9 @@ export interface Tool {
 
 /** One entry of the host's tool catalogue. */
 export interface ToolInit {
-  /** What it does, for the relevance judge. */
+  /** The host or its provider already keeps it out of the prompt until the model asks for it. */
+  deferred?: boolean | undefined;
+  /** What it does, by which it is found, judged or spared. */
   description?: string | null | undefined;
   /** The name that the model calls. */
   name: string;
@@ -1539,6 +1675,16 @@ export interface ToolInit {
   role?: Role | null | undefined;
   /** The length of its whole definition as JSON. A tool of unknown size is taken to be free. */
   schemaChars?: number | null | undefined;
+}
+
+/** A call in one of the model's messages. */
+export interface ToolCall {
+  /** What its result names it by. Ids may repeat, even within one reply. */
+  id: string;
+  /** Its arguments. */
+  input: unknown;
+  /** The tool's name. */
+  tool: string;
 }
 
 /** What S knows of one tool that can be masked. */
@@ -1628,6 +1774,8 @@ export interface Turn {
   at: number | null;
   /** The provider's id for it. A response reported again counts once, with its last usage. */
   id: string | null;
+  /** Its own prices, which hold for later turns too. By default they stay as they were. */
+  prices: Prices | null;
   /** What the provider billed for it. */
   usage: Usage;
 }
@@ -1638,6 +1786,8 @@ export interface TurnInit {
   at?: number | null | undefined;
   /** The provider's id for it. A response reported again counts once, with its last usage. */
   id?: string | null | undefined;
+  /** Its own prices, which hold for later turns too. By default they stay as they were. */
+  prices?: PricesInit | null | undefined;
   /** What the provider billed for it. */
   usage?: UsageInit | undefined;
 }
@@ -1648,7 +1798,7 @@ export interface Usage {
   cacheRead: number;
   /** Prompt tokens written to the cache. */
   cacheWrite: number;
-  /** The part of `cacheWrite` that is kept for an hour. */
+  /** The part of `cacheWrite` that is kept for an hour, or OpenAI's for twelve. */
   cacheWrite1h: number;
   /** Prompt tokens that were neither read from the cache nor written to it. */
   input: number;
@@ -1662,7 +1812,7 @@ export interface UsageInit {
   cacheRead?: number | undefined;
   /** Prompt tokens written to the cache. */
   cacheWrite?: number | undefined;
-  /** The part of `cacheWrite` that is kept for an hour. */
+  /** The part of `cacheWrite` that is kept for an hour, or OpenAI's for twelve. */
   cacheWrite1h?: number | undefined;
   /** Prompt tokens that were neither read from the cache nor written to it. */
   input?: number | undefined;

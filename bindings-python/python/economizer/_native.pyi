@@ -99,6 +99,7 @@ class Controller:
         prompt: str | bytes | None = None,
         tools: SupportsGetItem[int, object] | None = None,
         host: Host | Mapping[str, object] | None = None,
+        model: str | None = None,
         prices: Prices | Mapping[str, object] | None = None,
         root: str | PathLike[str] | None = None,
         window: SupportsIndex | None = None,
@@ -287,6 +288,8 @@ class Run:
         *,
         at: SupportsFloat | SupportsIndex | None = None,
         id: str | None = None,
+        model: str | None = None,
+        prices: Prices | Mapping[str, object] | None = None,
     ) -> None:
         """
         Reports a response of the model, before its calls are observed.
@@ -340,6 +343,7 @@ def _host_library() -> Host:
     A host that owns its agent loop: it can do everything, but does not rewrite history.
     """
 
+def _ledger_net_dollars(ledger: Ledger | Mapping[str, object]) -> float: ...
 def _ledger_net(ledger: Ledger | Mapping[str, object]) -> float: ...
 def _load_state(path: str | PathLike[str]) -> Controller: ...
 def _prices_cost(prices: Prices | Mapping[str, object], usage: object) -> float: ...

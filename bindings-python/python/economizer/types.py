@@ -232,12 +232,16 @@ else:
 
 
 class Balance(Record):
-    """One lever's account, in uncached input tokens."""
+    """One lever's account, in uncached input tokens and in dollars."""
 
     cost: float
     """What it added: its own text, model calls, re-fetches and cache writes."""
+    cost_dollars: float = 0.0
+    """`cost`, at the price of each response."""
     saved: float
     """What it kept off the bill."""
+    saved_dollars: float = 0.0
+    """`saved`, at the price of each response."""
 
 
 if TYPE_CHECKING:
@@ -277,6 +281,61 @@ class CacheAdvice(Record):
     """What one hour would have saved lately over five minutes, in uncached input tokens."""
 
 
+class CacheMarkers(Record):
+    """The places to mark for the provider's cache: the end of the system prompt, and these messages."""
+
+    lifetime: CacheLifetime
+    """The lifetime to ask for in every marker."""
+    messages: list[int]
+    """At most two messages, each to be marked on its last block."""
+
+
+class OutputChange(Record, variant_of="Change"):
+    """Send this text in place of a result's. Its attachments stay."""
+
+    kind: Literal["output"] = "output"
+    message: int
+    """The result."""
+    text: str
+    """The text."""
+
+
+class CallChange(Record, variant_of="Change"):
+    """Send a call as the model made it, where the history holds the one that was run."""
+
+    kind: Literal["call"] = "call"
+    call: int
+    """The call's index in that message."""
+    input: Any
+    """The arguments to give."""
+    message: int
+    """The model's message."""
+    tool: str
+    """The tool to name."""
+
+
+class DropThinkingChange(Record, variant_of="Change"):
+    """Leave out a message's bound thinking, which the provider would now refuse. If nothing else
+    is in the message, leave it out too.
+    """
+
+    kind: Literal["drop_thinking"] = "drop_thinking"
+    message: int
+    """The model's message."""
+
+
+class RemoveChange(Record, variant_of="Change"):
+    """Leave out whole turns, which a fold has recorded."""
+
+    kind: Literal["remove"] = "remove"
+    end: int
+    """The message after the last one."""
+    start: int
+    """The first message to leave out."""
+
+
+Change: TypeAlias = OutputChange | CallChange | DropThinkingChange | RemoveChange
+"""One change to the history. A `message` is an index into the host's own list."""
 if TYPE_CHECKING:
     Mode: TypeAlias = Literal["off", "observe", "on"]
     """Whether a lever acts.
@@ -507,6 +566,41 @@ class Cut(Record):
     """What was done."""
     lines: int
     """To how many lines."""
+
+
+class OwnTool(Record):
+    """The definition of a tool that the controller provides."""
+
+    description: str
+    """What the model is told about it."""
+    name: str
+    """The name that the model calls."""
+    parameters: Any
+    """The JSON Schema of its arguments."""
+
+
+class Edits(Record):
+    """Every way in which the request to send differs from the host's own.
+
+    The edits are whole each time, so a host keeps its history as it is and remembers nothing.
+    """
+
+    cache: CacheMarkers | None = None
+    """Where to put cache markers, in a request that lacks them."""
+    changes: list[Change]
+    """Changes to the history, in its order."""
+    masked: list[str]
+    """The names of the host's tools to leave out."""
+    notice: str | None = None
+    """Something to tell the person. A host that cannot stop gets this in place of a stop."""
+    own_tools: list[OwnTool]
+    """Tools to add after the host's. Any result will do for a call to one, since the next request
+    replaces it.
+    """
+    prefix: str
+    """ΔP: text to add to the end of the system prompt. It may be empty."""
+    stop: str | None = None
+    """When set, do not send the request: the run is stuck, and this says why."""
 
 
 class Elided(Record):
@@ -766,7 +860,7 @@ class Learned(Record):
 
 
 class Ledger(Record):
-    """The bill and an estimate of each lever's effect on it, in uncached input tokens.
+    """The bill and an estimate of each lever's effect on it, in uncached input tokens and in dollars.
 
     A live run cannot show what a skill or an abort spared, so those two show only their costs.
     """
@@ -777,18 +871,26 @@ class Ledger(Record):
     """Shorter history, against cache writes, recalls and summaries."""
     guard: Balance
     """Redirects and the stuck judge."""
+    priced: float = 0.0
+    """The part of `spent` that had a price in dollars. The dollars cover only this part."""
     shaping: Balance
     """Smaller outputs, against recalls and the context's own tools."""
     skills: Balance
     """Lines added to the prompt, and the proposer."""
     spent: float
     """The usage that the host reported, the controller's own model calls included."""
+    spent_dollars: float = 0.0
+    """`spent`, at the price of each response."""
     tools: Balance
     """Masked schemas, against misses, the loader and the relevance judge."""
 
     def net(self) -> float:
         """What all levers together saved, less what they cost."""
         return _native._ledger_net(self)
+
+    def net_dollars(self) -> float:
+        """The same in dollars."""
+        return _native._ledger_net_dollars(self)
 
 
 class LostEdit(Record):
@@ -847,6 +949,53 @@ class Masked(Record):
     """The tool's name."""
 
 
+class ToolCall(Record):
+    """A call in one of the model's messages."""
+
+    id: str
+    """What its result names it by. Ids may repeat, even within one reply."""
+    input: Any
+    """Its arguments."""
+    tool: str
+    """The tool's name."""
+
+
+if TYPE_CHECKING:
+    Speaker: TypeAlias = Literal["system", "user", "assistant", "tool"]
+    """Who a message is from.
+
+    - system: The harness, or anything that the host cannot convert. It is never changed or folded.
+    - user: The user. It is never changed or folded.
+    - assistant: The model. Consecutive messages of its own are one reply.
+    - tool: The result of one call.
+    """
+else:
+    Speaker = str
+
+
+class Message(Record):
+    """One message of the history, as the host would send it without the controller."""
+
+    attachments: str | None = None
+    """Any text that identifies its images and other such parts, such as their bytes or a hash."""
+    call_id: str | None = None
+    """For a result, the id of its call in the reply before it."""
+    calls: list[ToolCall] = []
+    """The calls that the model makes in it."""
+    exit_code: int | None = None
+    """For a result, the exit code of a shell command, where it is known."""
+    is_error: bool = False
+    """For a result, whether the harness marked it as an error."""
+    role: Speaker
+    """Who it is from."""
+    text: str = ""
+    """Its text parts, joined. For a result, the tool's output."""
+    thinking: bool = False
+    """Whether it holds thinking that the provider binds to all that came before, as Claude's is."""
+    verbatim: bool = False
+    """For a result, whether it must be sent as it is."""
+
+
 if TYPE_CHECKING:
     Outcome: TypeAlias = Literal["success", "failure", "aborted", "unknown"]
     """How a run ended.
@@ -882,17 +1031,6 @@ class Overwrite(Record):
     """An estimate of the output tokens that an edit would have spared. It is 0 for an unread
     file, whose old text is unknown.
     """
-
-
-class OwnTool(Record):
-    """The definition of a tool that the controller provides."""
-
-    description: str
-    """What the model is told about it."""
-    name: str
-    """The name that the model calls."""
-    parameters: Any
-    """The JSON Schema of its arguments."""
 
 
 class PathRule(Record):
@@ -1340,7 +1478,7 @@ class Preparation(Record):
 
 
 class Prices(Record):
-    """Prices as multiples of the price of an uncached input token."""
+    """The price of an uncached input token, and the others as multiples of it."""
 
     cache_read: float = 0.1
     """A token read from the prompt cache."""
@@ -1348,6 +1486,8 @@ class Prices(Record):
     """A token written to the five-minute cache, where the provider reports writes."""
     cache_write_1h: float = 2.0
     """A token written to the one-hour cache."""
+    input_dollars: float | None = None
+    """Dollars for a million uncached input tokens. Without it a ledger has no dollars."""
     output: float = 5.0
     """A token that the model wrote."""
 
@@ -1659,8 +1799,10 @@ class Step(Record):
 class Tool(Record):
     """One entry of the host's tool catalogue."""
 
+    deferred: bool = False
+    """The host or its provider already keeps it out of the prompt until the model asks for it."""
     description: str | None = None
-    """What it does, for the relevance judge."""
+    """What it does, by which it is found, judged or spared."""
     name: str
     """The name that the model calls."""
     role: Role | None = None
@@ -1674,6 +1816,8 @@ class Tool(Record):
 class Task(Record):
     """τ: one conversation that is about to start."""
 
+    forced: list[str] = []
+    """The names of tools that must be loaded: one that a request forces, or that ends the run."""
     host: Host = Host()
     """What the host can do."""
     id: str
@@ -1683,11 +1827,15 @@ class Task(Record):
     them, so that re-audits fall evenly. By default it follows the last task learned.
     """
     prices: Prices = Prices()
-    """The model's prices."""
+    """The model's prices, until a turn brings its own."""
     prompt: str = ""
     """The first user message."""
     root: str | None = None
     """The checkout's folder, which makes edited paths repository-relative."""
+    shared: bool = False
+    """Users who must not learn of each other share this state, as when a request names no scope.
+    The task then learns, and is told, only facts about well-known programs.
+    """
     tools: list[Tool] = []
     """Every tool that the agent could be given, in the host's order."""
     window: int | None = None
@@ -1713,7 +1861,7 @@ class Usage(Record):
     cache_write: int = 0
     """Prompt tokens written to the cache."""
     cache_write_1h: int = 0
-    """The part of `cache_write` that is kept for an hour."""
+    """The part of `cache_write` that is kept for an hour, or OpenAI's for twelve."""
     input: int = 0
     """Prompt tokens that were neither read from the cache nor written to it."""
     output: int = 0
@@ -1729,6 +1877,8 @@ class Turn(Record):
     """When it arrived, in Unix seconds. Cache advice needs this."""
     id: str | None = None
     """The provider's id for it. A response reported again counts once, with its last usage."""
+    prices: Prices | None = None
+    """Its own prices, which hold for later turns too. By default they stay as they were."""
     usage: Usage = Usage()
     """What the provider billed for it."""
 
@@ -1750,6 +1900,9 @@ __all__ = [
     "Boundary",
     "CacheAdvice",
     "CacheLifetime",
+    "CacheMarkers",
+    "CallChange",
+    "Change",
     "Config",
     "ContextConfig",
     "ContextStatus",
@@ -1767,7 +1920,9 @@ __all__ = [
     "DonePipelineStep",
     "DormantSkillState",
     "DoubtedSkillState",
+    "DropThinkingChange",
     "Duty",
+    "Edits",
     "Elided",
     "ExcludedMaskReason",
     "Failure",
@@ -1792,6 +1947,7 @@ __all__ = [
     "MalformedTextError",
     "MaskReason",
     "Masked",
+    "Message",
     "MissingFreshness",
     "Mode",
     "ModelTier",
@@ -1801,6 +1957,7 @@ __all__ = [
     "NotifyAction",
     "OnDemandMaskReason",
     "Outcome",
+    "OutputChange",
     "OutputStatus",
     "OverBudgetStuck",
     "OverflowRewriteReason",
@@ -1823,6 +1980,7 @@ __all__ = [
     "RedirectAction",
     "RefusedAnswered",
     "RejectedPipelineEvent",
+    "RemoveChange",
     "ReplyRoute",
     "Request",
     "RequestKind",
@@ -1843,6 +2001,7 @@ __all__ = [
     "SkillStatus",
     "SkillTools",
     "SkillsConfig",
+    "Speaker",
     "StaleAnswered",
     "StaleFreshness",
     "Status",
@@ -1854,6 +2013,7 @@ __all__ = [
     "TestsFailedPipelineEvent",
     "TestsPassedPipelineEvent",
     "Tool",
+    "ToolCall",
     "ToolStatus",
     "ToolsConfig",
     "Track",

@@ -1,5 +1,6 @@
 //! Money. Levers decide in uncached-input-token equivalents, and the ledger has dollars too.
 
+mod conventions;
 mod evidence;
 mod ledger;
 mod meter;

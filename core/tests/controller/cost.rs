@@ -49,11 +49,53 @@ fn every_providers_usage_gives_the_same_prompt() {
     let hour = json!({ "ephemeral_1h_input_tokens": 4 });
     for convention in [
         json!({ "input_tokens": 1, "cache_creation_input_tokens": 9, "cache_creation": hour }),
+        json!({ "inputTokens": 1, "cacheWriteInputTokens": 9, "cacheDetails": [{ "ttl": "5m", "inputTokens": 5 }, { "ttl": "1h", "inputTokens": 4 }] }),
         json!({ "prompt_tokens": 10, "prompt_tokens_details": { "cache_write_tokens": 9, "cache_creation_token_details": hour } }),
         json!({ "input_tokens": 10, "input_token_details": { "cache_creation": 0, "ephemeral_5m_input_tokens": 5, "ephemeral_1h_input_tokens": 4 } }),
     ] {
         let usage = Usage::from_provider(&convention).unwrap();
         assert_eq!((usage.input, usage.cache_write, usage.cache_write_1h), (1, 9, 4));
+    }
+}
+
+#[test]
+fn a_framework_or_a_gateway_gives_the_same_usage() {
+    let message = json!({ "type": "message", "input_tokens": 60, "cache_read_input_tokens": 9000, "output_tokens": 20 });
+    let compaction = json!({ "type": "compaction", "input_tokens": 40, "cache_creation_input_tokens": 900, "output_tokens": 30 });
+    let details = json!({ "cached_tokens": 9000, "cache_write_tokens": 900 });
+    for convention in [
+        json!({ "input_tokens": 60, "cache_read_input_tokens": 9000, "output_tokens": 20, "iterations": [compaction, message] }),
+        json!({ "inputTokens": 100, "cacheReadInputTokens": 9000, "cacheWriteInputTokens": 900, "outputTokens": 50 }),
+        json!({ "input_tokens": 10_000, "cache_read_tokens": 9000, "cache_write_tokens": 900, "output_tokens": 50 }),
+        json!({ "prompt_tokens": 10_000, "prompt_tokens_details": details, "completion_tokens": 50, "cost": 0.01 }),
+        json!({ "inputTokens": 10_000, "inputTokenDetails": { "noCacheTokens": 100, "cacheReadTokens": 9000, "cacheWriteTokens": 900 }, "outputTokens": 50 }),
+        json!({ "inputTokens": { "total": 10_000, "noCache": 100, "cacheRead": 9000, "cacheWrite": 900 }, "outputTokens": { "total": 50 } }),
+    ] {
+        let usage = Usage { input: 100, output: 50, ..usage(9000, 900) };
+        assert_eq!(Usage::from_provider(&convention).unwrap(), usage, "{convention}");
+    }
+}
+
+#[test]
+fn deepseek_names_its_hits_and_xai_counts_its_thinking_apart() {
+    for convention in [
+        json!({ "prompt_tokens": 1000, "prompt_cache_hit_tokens": 100, "prompt_cache_miss_tokens": 900, "completion_tokens": 50 }),
+        json!({ "prompt_tokens": 1000, "prompt_tokens_details": { "cached_tokens": 100 }, "completion_tokens": 20, "completion_tokens_details": { "reasoning_tokens": 30 }, "total_tokens": 1050 }),
+    ] {
+        let usage = Usage { input: 900, cache_read: 100, output: 50, ..Usage::default() };
+        assert_eq!(Usage::from_provider(&convention).unwrap(), usage, "{convention}");
+    }
+}
+
+#[test]
+fn cached_tokens_that_could_be_misread_are_refused() {
+    for usage in [
+        json!({ "inputTokens": 10_000, "cachedInputTokens": 9000, "outputTokens": 50 }),
+        json!({ "inputTokens": 10_000, "inputTokensDetails": [{ "cached_tokens": 9000 }] }),
+        json!({ "prompt_tokens": 10_000, "num_cached_tokens": 9000 }),
+        json!({ "prompt_tokens": 100, "cache_read_input_tokens": 9000 }),
+    ] {
+        assert!(Usage::from_provider(&usage).is_err(), "{usage}");
     }
 }
 

@@ -53,7 +53,7 @@ class Request:
     """What reached the provider."""
 
     api: str
-    """`messages`, `responses` or `chat`."""
+    """`messages`, `responses`, `chat` or `gemini`."""
     body: Json = field(repr=False)
     prefix: list[Item] = field(repr=False)
     """The schemas that the model sees, then the system prompt."""

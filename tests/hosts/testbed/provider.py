@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import socket
 import threading
 import time
@@ -14,10 +15,12 @@ from urllib.parse import urlsplit
 from .billing import PrefixCache, Usage
 from .chat import Chat
 from .conversation import Json, Reply, Request
+from .gemini import Gemini
 from .messages import Messages
 from .responses import Responses
 
 KEY = "dummy-key"
+GEMINI_PATH = re.compile(r"/v1beta/models/([^/:]+):(generateContent|streamGenerateContent)")
 
 Script = Callable[[Request], Reply | Generator[Reply, Request, None]]
 
@@ -32,7 +35,7 @@ class Exchange:
 
 
 class Provider:
-    """Serves `/v1/messages`, `/v1/responses` and `/v1/chat/completions` on a listening socket."""
+    """Serves the Messages, Responses, Chat Completions and Gemini APIs on a listening socket."""
 
     def __init__(self, listener: socket.socket) -> None:
         self.url = "http://{}:{}".format(*listener.getsockname())
@@ -86,12 +89,14 @@ class Provider:
 
     def answer(self, path: str, body: bytes) -> tuple[HTTPStatus, Json | list[Json | str]]:
         """A status, and a JSON body or the events of a stream."""
-        if path not in self._apis:
+        gemini = GEMINI_PATH.fullmatch(path)
+        api = Gemini() if gemini else self._apis.get(path)
+        if api is None:
             return HTTPStatus.NOT_FOUND, _error(f"there is no {path}")
-        api = self._apis[path]
+        in_path = {"model": gemini[1], "stream": gemini[2].startswith("stream")} if gemini else {}
         with self._lock:
             try:
-                request = api.read(json.loads(body))
+                request = api.read(json.loads(body) | in_path)
                 reply = self._reply(request)
                 usage = self._cache.bill(request, reply, time.monotonic() + self._idle_seconds)
             except BaseException as error:  # `check` raises it in the test's thread
@@ -140,7 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         answer: Json | list[Json | str]
-        if self.headers["x-api-key"] == KEY or self.headers["authorization"] == f"Bearer {KEY}":
+        keys = (self.headers["x-api-key"], self.headers["x-goog-api-key"])
+        if KEY in keys or self.headers["authorization"] == f"Bearer {KEY}":
             status, answer = self.server.provider.answer(urlsplit(self.path).path, body)
         else:
             status, answer = HTTPStatus.UNAUTHORIZED, _error("wrong API key")

@@ -53,6 +53,8 @@ class Sandbox:
             "ANTHROPIC_BASE_URL": self.provider.url,
             "OPENAI_API_KEY": KEY,
             "OPENAI_BASE_URL": f"{self.provider.url}/v1",
+            "GEMINI_API_KEY": KEY,
+            "GOOGLE_GEMINI_BASE_URL": self.provider.url,
         }
         """All that a program finds in its environment."""
 
