@@ -113,6 +113,23 @@ fn a_tool_is_masked_only_where_a_call_can_load_it() {
 }
 
 #[test]
+fn no_event_holds_a_secret() {
+    let token = ["ghp", "Zx81Qw72Er63Ty54Ui45Op36As27Df18Gh09"].join("_");
+    let dump = format!("signed in with swordfish\nusing {token}\n{}", lines(1, 3000));
+    let mut calls = vec![shell("./dump swordfish", &dump, 0), shell("echo result_1_01500", "", 0)];
+    calls.extend(vec![shell("./login swordfish", "error: no", 1); 6]);
+    let events = events(&[conversation("t", "success", &calls)], &[]);
+    for name in ["shaped", "refetch", "redirect"] {
+        assert!(!named(&events, name).is_empty(), "{name}");
+    }
+    let text = json!(events).to_string();
+    assert!(text.contains("signed in with [redacted]"));
+    for secret in [&token, "swordfish", "result_1_01500"] {
+        assert!(!text.contains(secret), "{secret}");
+    }
+}
+
+#[test]
 fn a_word_seen_only_in_removed_text_is_a_refetch() {
     let refetches = |word: &str| {
         let calls = [shell("./dump", &lines(1, 3000), 0), shell(&format!("echo {word}"), "", 0)];

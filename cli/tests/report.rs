@@ -138,6 +138,16 @@ fn a_run_with_no_turns_gives_a_page_with_no_broken_figure() {
 }
 
 #[test]
+fn the_page_names_a_call_without_its_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("report.html");
+    let turns = [turn([0, 1000, 50], &[shell("./login.sh -p swordfish", "", 0)])];
+    command::text("replay", &[&[run("1", "unknown", &turns)]], &["--html", page.to_str().unwrap()]);
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(page.contains("./login.sh -p …") && !page.contains("swordfish"));
+}
+
+#[test]
 fn the_page_is_never_written_over_a_log() {
     let output = command::run("replay", &[&[run("1", "unknown", &[])]], &["--html", "0.jsonl"]);
     assert!(!output.status.success());

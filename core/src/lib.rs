@@ -98,7 +98,7 @@ pub use policy::{OwnTool, Policy, Route, Step};
 pub use run::Run;
 #[cfg(feature = "schema")]
 pub use schema::schema;
-pub use sense::{Activity, Failure, SignatureRule, redact, signature};
+pub use sense::{Activity, Failure, SignatureRule, call_label, redact, redact_output, signature};
 pub use skills::{SkillChange, SkillEvidence, SkillOrigin, SkillState, SkillStatus, SkillsConfig};
 pub use task::{Call, Host, Outcome, Role, Task, Tool, Turn};
 pub use tools::{MaskReason, Masked, ToolStatus, ToolsConfig};

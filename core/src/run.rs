@@ -69,12 +69,12 @@ impl Run {
         let number = task.number.unwrap_or(controller.tasks.saturating_add(1));
         let budget = controller.budget.turns(&config.guard);
         Ok(Self {
-            skills: controller.skills.prefix(&config.skills),
+            skills: controller.skills.prefix(&config.skills, task.shared),
             budget,
             prefix_cache: controller.prefix,
             prefix: None,
             sense: Sense::new(task.root.as_deref()),
-            notes: Notes::default(),
+            notes: Notes::new(task.shared),
             tools: Toolbox::new(&config.tools, &controller.tools, &task, number)?,
             guard: Guard::new(budget, task.host.stop),
             context: Context::new(&config.context, &controller.context, &task),
@@ -108,7 +108,8 @@ impl Run {
         if std::mem::take(&mut self.answered) {
             let tally = self.context.take_tally();
             self.earlier_prompts.push(self.part(tally));
-            (self.notes, self.meter.ledger) = Default::default();
+            self.notes.clear();
+            self.meter.ledger = Ledger::default();
             self.guard.prompt();
             self.tools.prompt();
         }

@@ -3,31 +3,113 @@
 use std::io::{self, Write};
 
 use economizer::pricing::Lever;
-use economizer::{CacheLifetime, Cut, Masked, OwnTool, SkillChange, Stuck};
-use serde::Serialize;
+use economizer::{CacheLifetime, Call, Cut, Masked, OwnTool, SkillChange, Stuck};
+use serde::{Serialize, Serializer};
+use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// One decision.
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "docs/replay.md is the reference for the fields")]
 pub enum Event<'a> {
-    Prefix { text: &'a str, own_tools: &'a [OwnTool], changed: bool },
-    Masked { tools: Vec<&'a str>, reasons: &'a [Masked] },
-    CacheLifetime { lifetime: CacheLifetime },
-    ToolLoaded { tool: &'a str },
-    ToolMissed { tool: &'a str },
-    Shaped { output: &'a str, cuts: &'a [Cut] },
-    Elided { stub: &'a str, before_turn: u32 },
-    Summarized { text: &'a str, through_turn: u32 },
-    Appended { text: &'a str },
-    Refetch { word: &'a str, lever: Lever, tokens: f64, source_call: u32 },
-    Redirect { message: &'a str, reason: &'a Stuck },
-    Abort { message: &'a str, reason: &'a Stuck },
-    Notify { message: &'a str, reason: &'a Stuck },
-    SkillActivated { id: &'a str, text: &'a str },
-    SkillWithdrawn { id: &'a str, text: &'a str },
-    SkillRetired { id: &'a str, text: &'a str },
-    Priced { baseline: f64, cost: f64 },
+    Prefix {
+        text: &'a str,
+        own_tools: &'a [OwnTool],
+        changed: bool,
+    },
+    Masked {
+        tools: Vec<&'a str>,
+        reasons: &'a [Masked],
+    },
+    CacheLifetime {
+        lifetime: CacheLifetime,
+    },
+    ToolLoaded {
+        tool: &'a str,
+    },
+    ToolMissed {
+        tool: &'a str,
+    },
+    Shaped {
+        #[serde(flatten)]
+        output: Sent<'a>,
+        cuts: &'a [Cut],
+    },
+    Elided {
+        #[serde(serialize_with = "redacted")]
+        stub: &'a str,
+        before_turn: u32,
+    },
+    Summarized {
+        #[serde(serialize_with = "redacted")]
+        text: &'a str,
+        through_turn: u32,
+    },
+    Appended {
+        #[serde(serialize_with = "redacted")]
+        text: &'a str,
+    },
+    Refetch {
+        #[serde(serialize_with = "hashed")]
+        word: &'a str,
+        lever: Lever,
+        tokens: f64,
+        source_call: u32,
+    },
+    Redirect {
+        message: &'a str,
+        reason: &'a Stuck,
+    },
+    Abort {
+        message: &'a str,
+        reason: &'a Stuck,
+    },
+    Notify {
+        message: &'a str,
+        reason: &'a Stuck,
+    },
+    SkillActivated {
+        id: &'a str,
+        text: &'a str,
+    },
+    SkillWithdrawn {
+        id: &'a str,
+        text: &'a str,
+    },
+    SkillRetired {
+        id: &'a str,
+        text: &'a str,
+    },
+    Priced {
+        baseline: f64,
+        cost: f64,
+    },
+}
+
+/// The text that was sent as a call's result. It is written without secrets, beside its length.
+#[derive(Debug)]
+pub struct Sent<'a> {
+    /// The call as it was recorded.
+    pub call: Call<'a>,
+    /// What the model was sent.
+    pub text: &'a str,
+}
+
+impl Serialize for Sent<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let output = economizer::redact_output(self.call, self.text);
+        json!({ "output": output, "chars": self.text.chars().count() }).serialize(to)
+    }
+}
+
+fn redacted<S: Serializer>(text: &str, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&economizer::redact(text))
+}
+
+/// Four hex digits tell a replay's words apart, and are too few to give a password away.
+fn hashed<S: Serializer>(word: &str, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&format_args!("{:04x}", xxh3_64(word.as_bytes()) & 0xffff))
 }
 
 impl<'a> From<&'a SkillChange> for Event<'a> {

@@ -20,7 +20,7 @@ use anyhow::{Context, Result, ensure};
 use economizer::Controller;
 use rayon::prelude::*;
 
-pub use events::{Event, Events};
+pub use events::{Event, Events, Sent};
 pub use played::Played;
 pub(crate) use played::{Intervention, PlayedTurn};
 pub use stream::{Options, Stream};

@@ -8,7 +8,7 @@ use economizer::{
 };
 use economizer_prices::Quote;
 
-use super::events::{Event, Events, Place};
+use super::events::{Event, Events, Place, Sent};
 use super::played::{Played, PlayedTurn, SeenCall};
 use super::provider::Provider;
 use super::recording::RecordedCache;
@@ -193,7 +193,8 @@ impl<'a, 'e> Player<'a, 'e> {
         }
         self.obey(place, &step.action)?;
         if !step.cuts.is_empty() {
-            self.events.emit(place, &Event::Shaped { output: &step.output, cuts: &step.cuts })?;
+            let output = Sent { call: recorded.as_call(), text: &step.output };
+            self.events.emit(place, &Event::Shaped { output, cuts: &step.cuts })?;
         }
         let seen = SeenCall::from(&step);
         self.provider.show(call, &recorded.output, step);

@@ -7,7 +7,7 @@ use crate::log;
 
 impl log::Call {
     /// The call as the controller takes it.
-    pub(super) fn as_call(&self) -> Call<'_> {
+    pub(crate) fn as_call(&self) -> Call<'_> {
         let Self { tool, input, output, exit_code, is_error } = self;
         Call { exit_code: *exit_code, is_error: *is_error, ..Call::new(tool, input, output) }
     }

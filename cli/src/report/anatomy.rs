@@ -153,7 +153,7 @@ fn spent_after_repeats(run: &Conversation, played: &Played) -> f64 {
 }
 
 /// A call's command or pattern, and its file. Either may be empty.
-pub fn subject(call: &Call) -> (&str, &str) {
+fn subject(call: &Call) -> (&str, &str) {
     let field = |names: &[&str]| {
         let value = names.iter().find_map(|name| call.input.get(name));
         // A command given as a list ends with its script.

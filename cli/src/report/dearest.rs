@@ -2,7 +2,6 @@
 
 use economizer::Outcome;
 
-use super::anatomy::subject;
 use super::bill::Bill;
 use crate::log::{Conversation, Turn};
 use crate::replay::{Intervention, Played};
@@ -45,7 +44,7 @@ impl Dearest {
         }
         let turns = run.turns.iter().zip(&played.turns).zip(&bill.misses);
         let bars = turns.map(|((turn, played), &missed)| Bar {
-            label: label(turn),
+            label: label(turn, run.root.as_deref()),
             baseline: played.baseline,
             missed,
             cost: played.baseline - played.saved,
@@ -69,9 +68,8 @@ impl Dearest {
     }
 }
 
-fn label(turn: &Turn) -> String {
+fn label(turn: &Turn, root: Option<&str>) -> String {
     let Some((first, others)) = turn.calls.split_first() else { return "a reply".into() };
-    let (command, path) = subject(first);
-    let call = excerpt(&format!("{} {command} {path}", first.tool), 100);
+    let call = excerpt(&economizer::call_label(first.as_call(), root), 100);
     if others.is_empty() { call } else { format!("{call}, and {} more", others.len()) }
 }

@@ -1,16 +1,61 @@
 //! From version 1, which release 0.1.0 wrote, to version 2.
 //!
-//! It works on JSON and names no working type, so later changes to those cannot alter it.
+//! It works on JSON, so later changes to the working types cannot alter it. Only what was learned from
+//! commands goes through them, to be held to today's rules.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::settings::Settings;
+use crate::sense::relabel;
+use crate::skills::{Notes, Skills, vet_block};
 use crate::{Error, Result};
 
 pub(super) fn migrate(kind: &str, state: &mut Value) -> Result<()> {
     if matches!(kind, "controller" | "run") {
         keep_changed_settings(state)?;
     }
+    match kind {
+        "controller" => vet(state.get_mut("skills"), Skills::vet),
+        "run" | "trace" => vet_conversation(state),
+        _ => Ok(()),
+    }
+}
+
+/// Version 1 kept commands with most of their values, and lines that could get round a check.
+fn vet_conversation(state: &mut Value) -> Result<()> {
+    if let Some(Value::String(block)) = state.get_mut("skills") {
+        *block = vet_block(block);
+    }
+    vet(state.get_mut("notes"), Notes::vet)?;
+    for list in ["/parts", "/earlier_prompts"] {
+        for part in items(state, list) {
+            vet(part.get_mut("notes"), Notes::vet)?;
+        }
+    }
+    for list in ["/guard/watch/history", "/context/history/outputs"] {
+        for call in items(state, list) {
+            vet(call.get_mut("label"), |label: &mut String| *label = relabel(label))?;
+        }
+    }
+    // The judge's open question quotes the old labels. It is asked again when it is next due.
+    state.pointer_mut("/guard/judge/open").map(Value::take);
+    Ok(())
+}
+
+fn items<'a>(state: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    state.pointer_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+fn vet<T: Serialize + DeserializeOwned>(
+    saved: Option<&mut Value>,
+    change: fn(&mut T),
+) -> Result<()> {
+    let Some(saved) = saved else { return Ok(()) };
+    let mut value = serde_json::from_value(saved.take()).map_err(super::damaged)?;
+    change(&mut value);
+    *saved = json!(value);
     Ok(())
 }
 

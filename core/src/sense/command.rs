@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::observation::{Command, Redirect};
+use super::observation::{Activity, Command, Redirect};
 use super::shell::assignment;
 use super::text::base_name;
 
@@ -31,6 +31,10 @@ impl<'a> Command<'a> {
     /// The first operand, as `status` in `git -C repo status`.
     pub(super) fn subcommand(&self) -> &str {
         self.operands(BEFORE_SUBCOMMAND).next().unwrap_or_default()
+    }
+
+    pub(super) fn searches(&self) -> bool {
+        self.activity == Some(Activity::Search)
     }
 
     pub(super) fn has(&self, words: &[&str]) -> bool {

@@ -3,12 +3,10 @@
 use serde_json::Value;
 
 use super::observation::Command;
-use super::redact::redact;
 use super::shell;
 use crate::lines::clip;
 use crate::{Call, Role, hash};
 
-const MAX_LABEL: usize = 120;
 /// How many bytes of a command or a patch are read. A longer file's text counts as unknown.
 pub(super) const MAX_READ: usize = 1 << 20;
 
@@ -93,61 +91,4 @@ impl<'a> Input<'a> {
             _ => shell::parse(self.command_text().or(self.patch).unwrap_or_default()),
         }
     }
-}
-
-/// The command as typed. One that spans lines or carries a file's text is told in outline.
-pub(super) fn shell_label(typed: Option<&str>, commands: &[Command]) -> String {
-    let carries_text = |command: &Command| match command.program() {
-        "echo" | "printf" => {
-            command.output.is_some() || commands.iter().any(|it| it.program() == "tee")
-        }
-        "sed" | "gsed" | "perl" => command.edits_in_place(),
-        _ => false,
-    };
-    let is_plain = |typed: &&str| !typed.contains('\n') && !commands.iter().any(carries_text);
-    if let Some(typed) = typed.map(str::trim).filter(is_plain) {
-        return one_line(typed, MAX_LABEL);
-    }
-    let mut label = String::new();
-    for command in commands.iter().take(8) {
-        if !label.is_empty() {
-            label.push_str(if command.piped { "| " } else { "; " });
-        }
-        let (hides, files) = (carries_text(command), command.files());
-        for (at, word) in command.words.iter().enumerate().take(24) {
-            let is_text = hides
-                && at > command.launcher
-                && !(word.starts_with('-') && word.len() < 12)
-                && !files.iter().any(|(path, _)| path == word);
-            // Quotes keep a secret with spaces in it in one piece for `redact`.
-            match word.as_ref() {
-                word if is_text || word.contains('\n') => label.push_str("… "),
-                word if word.contains(' ') => {
-                    let name = word.find(['=', ' ']).filter(|&at| word[at..].starts_with('='));
-                    let (name, value) = word.split_at(name.map_or(0, |at| at + 1));
-                    label.extend([name, "'", &value.replace('\'', ""), "' "]);
-                }
-                word => label.extend([word, " "]),
-            }
-        }
-        if let Some(to) = &command.output {
-            label.extend([if to.appends { ">> " } else { "> " }, &to.path, " "]);
-        }
-    }
-    one_line(&label.replace(" ; ", "; "), MAX_LABEL)
-}
-
-pub(super) fn tool_label(tool: &str, subject: Option<&str>) -> String {
-    one_line(&[clip(tool, 1024), " ", clip(subject.unwrap_or_default(), 1024)].concat(), MAX_LABEL)
-}
-
-/// `text` redacted, without control characters, in at most `limit` bytes.
-pub(super) fn one_line(text: &str, limit: usize) -> String {
-    // Redacting comes first: a secret cut in half might no longer look like one.
-    let text = redact(clip(text, limit + 512));
-    let line = clip(&text, limit).trim();
-    if line.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return line.to_owned();
-    }
-    line.replace(char::is_control, " ")
 }

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! arguments -> input -> shell -> command -> activity, files -> touched, workspace
+//!                             \-> outline -> label
 //! output    -> wrapper -> noise -> marks -> failure -> cause, obstacle
 //! ```
 //!
@@ -13,12 +14,16 @@ mod command;
 mod failure;
 mod files;
 mod input;
+mod label;
 mod marks;
 mod noise;
 mod observation;
 mod obstacle;
+mod outline;
 mod paper;
+mod path_word;
 mod phrases;
+pub(crate) mod public;
 mod reader;
 mod redact;
 mod role;
@@ -31,12 +36,15 @@ mod wording;
 mod workspace;
 mod wrapper;
 
+pub(crate) use label::relabel;
 pub(crate) use marks::is_alarming;
 pub(crate) use noise::{has_codes, plain, steady_hash};
 pub use observation::{Activity, Failure, SignatureRule};
 pub(crate) use observation::{Command, Edit, Observation, Obstacle};
+pub(crate) use outline::{OMITTED, Outline, TAKE_A_FOLDER};
+pub(crate) use path_word::is_name;
 pub(crate) use reader::Sense;
-pub use reader::signature;
+pub use reader::{call_label, redact_output, signature};
 pub use redact::redact;
 pub(crate) use role::role_of;
 pub(crate) use text::base_name;

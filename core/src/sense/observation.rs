@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::outline::Outline;
 use crate::lines::Line;
 use crate::{Call, Role};
 
-/// One call, read once. Borrowed text is raw: pass it through `redact` before storing it.
+/// One call, read once. Only `label`, `outlines` and `failure` are safe to store or to show.
 #[derive(Debug)]
 pub(crate) struct Observation<'a> {
     pub call: Call<'a>,
@@ -16,11 +17,12 @@ pub(crate) struct Observation<'a> {
     pub activity: Activity,
     /// The same for the same tool and arguments, whatever their description or timeout.
     pub identity: u64,
-    /// The command, or the tool with its file or pattern: one short redacted line that the agent
-    /// typed, without file contents.
+    /// The command in outline, or the tool with its file, as one short line.
     pub label: String,
     /// The simple commands of a shell call, in order.
     pub commands: Vec<Command<'a>>,
+    /// What may be kept of the first few `commands`, one for each.
+    pub outlines: Vec<Outline>,
     /// The files that it showed, repository-relative where possible.
     pub reads: Vec<String>,
     /// Whether it asked for particular lines rather than a whole file.
@@ -102,16 +104,22 @@ pub(crate) struct Edit<'a> {
 
 /// A fault of the environment. The names come from output: match them against what the agent
 /// typed, and never put them in a prompt.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Obstacle {
     MissingProgram(String),
     MissingModule(String),
     MissingVariable,
-    /// The host's name, or an empty string where the output does not give it.
-    Unreachable(String),
+    Unreachable,
     Encoding,
-    /// An unknown option, subcommand, target or test label.
+    /// The compiler, the package manager or the display is not one that the project can use.
+    Toolchain,
+    /// The folder holds no project.
+    NoProject,
+    /// npm cannot choose among the versions that packages ask of their peers.
+    PeerConflict,
+    /// The option's name, with its dashes.
+    UnknownOption(String),
+    /// An unknown subcommand, target or test label.
     Usage,
 }
 
@@ -150,7 +158,7 @@ pub enum Activity {
 pub struct Failure {
     /// Sixteen hex digits: the same for the same cause, whatever the noise around it.
     pub signature: String,
-    /// The cause in one short, redacted line.
+    /// The cause in one short line, without the values that were typed, and redacted.
     pub line: String,
 }
 

@@ -4,7 +4,6 @@ use super::cause::Cause;
 use super::failure::shown;
 use super::observation::{Activity, Command, Obstacle};
 use super::phrases::Phrases;
-use super::redact::redact;
 use super::text::{QUOTES, base_name, is_word, leading, starts_with_any};
 use crate::lines::clip;
 
@@ -24,6 +23,11 @@ enum Sign {
     Variable,
     Host,
     Encoding,
+    Toolchain,
+    NoProject,
+    PeerConflict,
+    /// The option is named after the phrase.
+    Option,
     Usage,
 }
 
@@ -69,19 +73,41 @@ static SIGNS: Phrases<Sign> = Phrases::new(&[
     ("'latin-1' codec can't", Sign::Encoding),
     ("invalid byte sequence in US-ASCII", Sign::Encoding),
     ("unmappable character", Sign::Encoding),
-    ("unrecognized argument", Sign::Usage),
-    ("unrecognized option", Sign::Usage),
+    ("C compiler", Sign::Toolchain),
+    ("-fopenmp", Sign::Toolchain),
+    ("requires Maven version", Sign::Toolchain),
+    ("Minimum supported Gradle version", Sign::Toolchain),
+    ("go.mod requires go", Sign::Toolchain),
+    ("EUNSUPPORTEDPROTOCOL", Sign::Toolchain),
+    ("project is configured to use", Sign::Toolchain),
+    ("package.json defines \"packageManager\"", Sign::Toolchain),
+    ("no display name", Sign::Toolchain),
+    ("could not connect to display", Sign::Toolchain),
+    ("not a git repository", Sign::NoProject),
+    ("Could not read package.json", Sign::NoProject),
+    ("Couldn't find a package.json", Sign::NoProject),
+    ("No package.json", Sign::NoProject),
+    ("could not find `Cargo.toml`", Sign::NoProject),
+    ("go.mod file not found", Sign::NoProject),
+    ("does not contain main module", Sign::NoProject),
+    ("no makefile found", Sign::NoProject),
+    ("no POM in this directory", Sign::NoProject),
+    ("does not contain a Gradle build", Sign::NoProject),
+    ("Could not locate Gemfile", Sign::NoProject),
+    ("ERESOLVE", Sign::PeerConflict),
+    ("unrecognized argument", Sign::Option),
+    ("unrecognized option", Sign::Option),
     ("unrecognized subcommand", Sign::Usage),
-    ("unexpected argument", Sign::Usage),
-    ("unknown option", Sign::Usage),
-    ("unknown flag", Sign::Usage),
+    ("unexpected argument", Sign::Option),
+    ("unknown option", Sign::Option),
+    ("unknown flag", Sign::Option),
     ("unknown command", Sign::Usage),
-    ("invalid option", Sign::Usage),
-    ("illegal option", Sign::Usage),
+    ("invalid option", Sign::Option),
+    ("illegal option", Sign::Option),
     ("invalid choice", Sign::Usage),
-    ("no such option", Sign::Usage),
+    ("no such option", Sign::Option),
     ("no such command", Sign::Usage),
-    ("flag provided but not defined", Sign::Usage),
+    ("flag provided but not defined", Sign::Option),
     ("is not a git command", Sign::Usage),
     ("No rule to make target", Sign::Usage),
     ("Missing script", Sign::Usage),
@@ -96,7 +122,17 @@ static SIGNS: Phrases<Sign> = Phrases::new(&[
 pub(super) fn behind(cause: &Cause, body: &[&str], commands: &[Command]) -> Option<Obstacle> {
     let lines = cause.lines.iter().rev().take(4).map(|&at| shown(body[at]));
     let mut others = lines.filter(|line| !cause.text.ends_with(line.trim_ascii()));
-    in_line(&cause.text, commands).or_else(|| others.find_map(|line| in_line(&line, commands)))
+    in_line(&cause.text, commands)
+        .or_else(|| others.find_map(|line| in_line(&line, commands)))
+        .or_else(|| in_build_log(body, commands))
+}
+
+/// An installer ends with a failure of its own, far below that of the build which it ran.
+fn in_build_log(body: &[&str], commands: &[Command]) -> Option<Obstacle> {
+    let installs = commands.iter().any(|command| command.activity == Some(Activity::Install));
+    let tells =
+        |line: &&str| SIGNS.find_all(line).any(|hit| matches!(hit.meaning, Sign::Toolchain));
+    (installs && body.iter().any(tells)).then_some(Obstacle::Toolchain)
 }
 
 fn in_line(line: &str, commands: &[Command]) -> Option<Obstacle> {
@@ -124,15 +160,22 @@ fn in_line(line: &str, commands: &[Command]) -> Option<Obstacle> {
             Sign::Attribute => None,
             Sign::Variable => (names_variable(after) || names_variable(before))
                 .then_some(Obstacle::MissingVariable),
-            Sign::Host => Some(Obstacle::Unreachable(stored(host(line, after)))),
+            Sign::Host => Some(Obstacle::Unreachable),
             Sign::Encoding => Some(Obstacle::Encoding),
+            Sign::Toolchain => Some(Obstacle::Toolchain),
+            Sign::NoProject => Some(Obstacle::NoProject),
+            Sign::PeerConflict => Some(Obstacle::PeerConflict),
+            Sign::Option => Some(match name_after(after.trim_start_matches('s')) {
+                name if name.starts_with('-') => Obstacle::UnknownOption(stored(name)),
+                _ => Obstacle::Usage,
+            }),
             Sign::Usage => Some(Obstacle::Usage),
         }
     })
 }
 
 fn stored(name: &str) -> String {
-    clip(&redact(name), MAX_NAME).to_owned()
+    clip(name, MAX_NAME).to_owned()
 }
 
 fn name_before(text: &str) -> &str {
@@ -160,13 +203,4 @@ fn names_variable(text: &str) -> bool {
             && !word.contains(|symbol: char| symbol.is_ascii_lowercase())
             && !matches!(word, "ERROR" | "FATAL" | "FAILED" | "FAIL" | "ERR")
     })
-}
-
-fn host<'t>(line: &'t str, after: &'t str) -> &'t str {
-    let named = ["host='", "lookup ", "://"].iter().find_map(|lead| line.split_once(lead));
-    let text = named.map_or(after, |(_, rest)| rest);
-    let authority = name_after(text).split('/').next().unwrap_or_default();
-    let has_user = text.split([' ', '/']).next().is_some_and(|part| part.contains('@'));
-    let is_host = !has_user && (authority.contains('.') || authority == "localhost");
-    if is_host { authority.trim_matches('.') } else { "" }
 }

@@ -5,14 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::cause::Cause;
 use super::failure::{self, shown};
 use super::files::Touch;
-use super::input::{Input, MAX_READ, one_line, shell_label, tool_label};
+use super::input::{Input, MAX_READ};
 use super::noise::gist;
 use super::observation::{Activity, Command, Failure, Observation, SignatureRule};
+use super::outline::{MAX_OUTLINES, Outline};
+use super::redact::redact;
 use super::text::starts_with_any;
 use super::touched::{Scripts, Touched};
 use super::workspace::Workspace;
 use super::wrapper::{self, Output};
-use super::{activity, obstacle, paper, role, shell};
+use super::{activity, label, obstacle, paper, role, shell};
 use crate::lines::{self, Line};
 use crate::{Call, Role, hash};
 
@@ -36,7 +38,29 @@ pub fn signature(command: &str, output: &str, exit_code: Option<i64>) -> Option<
     let lines = Output::new(output, true);
     let code = exit_code.or(lines.exit_code);
     let commands = shell::parse(lines::clip(command, MAX_READ));
-    shell_cause(&commands, output, lines.body(), code).map(|cause| named(&cause))
+    let cause = shell_cause(&commands, output, lines.body(), code)?;
+    Some(named(&cause, &commands, &outlines(&commands, &Workspace::default())))
+}
+
+/// One short line that names a call and is safe to store or to show. It keeps programs,
+/// subcommands, option names and paths in the checkout at `root`, and leaves out other values.
+///
+/// ```
+/// use economizer::{Call, call_label};
+///
+/// let input = serde_json::json!({ "command": "cd /shop/web && ./deploy.sh -p hunter2" });
+/// let label = call_label(Call::new("bash", &input, ""), Some("/shop"));
+/// assert_eq!(label, "cd web && ./deploy.sh -p …");
+/// ```
+pub fn call_label(call: Call, root: Option<&str>) -> String {
+    Sense::new(root).read(Call { output: "", ..call }, None, SignatureRule::Cause).label
+}
+
+/// `text`, which is a call's output or was made from it, without the values that were typed in
+/// the call and without what [`redact`] finds.
+pub fn redact_output(call: Call, text: &str) -> String {
+    let seen = Sense::default().read(Call { output: "", ..call }, None, SignatureRule::Cause);
+    label::without_echoes(&redact(text), &seen.commands, &seen.outlines).into_owned()
 }
 
 /// What a run remembers in order to read its next call.
@@ -103,9 +127,12 @@ impl Sense {
         }
 
         let file = reads.first().or(edits.first().map(|edit| &edit.path)).map(String::as_str);
+        let outlines = outlines(&commands, &self.workspace);
         let failure = cause.as_ref().map(|cause| match signature {
-            SignatureRule::Cause => named(cause),
-            SignatureRule::FirstErrorLine => named(&paper::first_error_line(body)),
+            SignatureRule::Cause => named(cause, &commands, &outlines),
+            SignatureRule::FirstErrorLine => {
+                named(&paper::first_error_line(body), &commands, &outlines)
+            }
         });
         let cause = cause.map(|cause| cause.lines).unwrap_or_default();
         Observation {
@@ -114,12 +141,16 @@ impl Sense {
             activity: activity(call.tool, role, &commands),
             identity: input.identity,
             label: match commands[..] {
-                [] => tool_label(call.tool, input.pattern.or(file).or(input.path)),
-                _ => shell_label(input.command_text(), &commands),
+                [] => {
+                    let path = file.or(input.path);
+                    label::of_tool(call.tool, input.pattern.is_some(), path, &self.workspace)
+                }
+                _ => label::of_commands(&commands, &outlines, &self.workspace),
             },
             ranged: input.ranged || !reads.is_empty() && commands.iter().any(Command::picks_lines),
             waits: input.waits || role::waits(call.tool) || commands.iter().any(Command::waits),
             commands,
+            outlines,
             reads,
             edits,
             failure,
@@ -155,8 +186,13 @@ fn activity(tool: &str, role: Role, commands: &[Command]) -> Activity {
     }
 }
 
-fn named(cause: &Cause) -> Failure {
-    Failure { signature: format!("{:016x}", cause.hash), line: one_line(&cause.text, MAX_CAUSE) }
+fn outlines(commands: &[Command], workspace: &Workspace) -> Vec<Outline> {
+    commands.iter().take(MAX_OUTLINES).map(|command| Outline::new(command, workspace)).collect()
+}
+
+fn named(cause: &Cause, commands: &[Command], outlines: &[Outline]) -> Failure {
+    let line = label::without_echoes(&cause.text, commands, outlines);
+    Failure { signature: format!("{:016x}", cause.hash), line: label::one_line(&line, MAX_CAUSE) }
 }
 
 fn shell_cause(

@@ -1,13 +1,17 @@
-//! Takes secrets out of text before it is stored or shown to a model.
+//! Takes the secrets that can be recognised out of free text. Commands do not rely on this: see
+//! `outline`.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::text::{WORD, is_any, is_word, leading, starts_with_any};
+use super::text::{WORD, is_any, is_number, is_word, leading, starts_with_any};
+use crate::lines::clip;
 
-const MASK: &str = "[redacted]";
+pub(super) const MASK: &str = "[redacted]";
 /// The shortest string that is taken for a secret by its looks alone.
 const MIN_TOKEN: usize = 20;
+/// How much of a URL is searched for its user and password.
+const MAX_URL_USER: usize = 4096;
 /// Words that a secret follows after a mere space.
 const ANNOUNCERS: &[&str] = &["bearer", "password"];
 
@@ -70,8 +74,7 @@ fn secret(word: &str, text: &str, logs_in: bool) -> Option<Range<usize>> {
         return value(text, 2);
     }
     if let Some(url) = after.strip_prefix("://") {
-        let authority = &url[..leading(url, |byte| !b"/ \t\n\"'".contains(&byte))];
-        let user = &authority[..authority.rfind('@')?];
+        let user = url_user(url)?;
         let password = user.find(':').map_or(0, |colon| colon + 1);
         let start = word.len() + "://".len();
         let is_secret = user != "git" && !user[password..].starts_with('$');
@@ -110,6 +113,15 @@ fn secret(word: &str, text: &str, logs_in: bool) -> Option<Range<usize>> {
     announces.then(|| value(text, start)).flatten()
 }
 
+/// What stands before the `@` of a URL's host. A password may hold a slash that was not escaped.
+fn url_user(url: &str) -> Option<&str> {
+    let url = clip(url, MAX_URL_USER);
+    let url = &url[..leading(url, |byte| !b" \t\n\"'".contains(&byte))];
+    let authority = url.split('/').next().unwrap_or_default();
+    let has_password = authority.rsplit_once(':').is_some_and(|(_, port)| !is_number(port));
+    Some(&url[..authority.rfind('@').or_else(|| url.find('@').filter(|_| has_password))?])
+}
+
 /// The quoted or bare value at `start`, unless it is empty or refers to a variable.
 fn value(text: &str, start: usize) -> Option<Range<usize>> {
     let rest = &text[start..];
@@ -138,6 +150,8 @@ fn is_secret_name(name: &str) -> bool {
         "password",
         "passwd",
         "passphrase",
+        "storepass",
+        "keypass",
         "token",
         "credential",
         "credentials",

@@ -46,6 +46,19 @@ impl Workspace {
         (!path.is_empty()).then_some(path)
     }
 
+    /// An absolute path in the checkout, relative to it.
+    pub fn within(&self, path: &str) -> Option<String> {
+        if !is_absolute(path) || path.len() > MAX_PATH {
+            return None;
+        }
+        let path = join("", path);
+        let inside = |root: &String| match path.strip_prefix(root)? {
+            "" => Some("."),
+            rest => rest.strip_prefix('/'),
+        };
+        self.root.iter().chain(&self.guessed_roots).find_map(inside).map(str::to_owned)
+    }
+
     /// The folder that `cd target` leads to. The first absolute one is taken for the checkout.
     pub fn enter(&mut self, folder: &str, target: &str) -> String {
         // Entering `tests` from `tests` shows that the shell did not stay there.
@@ -177,7 +190,7 @@ fn landmark(path: &str) -> Option<(Landmark, usize)> {
     None
 }
 
-fn is_absolute(path: &str) -> bool {
+pub(super) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'~', ..] | [_, b':', b'/' | b'\\', ..])
 }
 

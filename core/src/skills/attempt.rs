@@ -1,16 +1,15 @@
-//! One command as the agent typed it, and what came of it. No output text is kept.
+//! One command in outline, and what came of it. No output text is kept.
 
-use super::typed::{OMITTED, template};
-use crate::sense::base_name;
+use crate::sense::{OMITTED, base_name};
 
 /// A command, split into how it was run and what it was run on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Attempt {
-    /// Empty for the folder where the task began, `...` for one that cannot be named.
+    /// Empty for the folder where the task began, `…` for one that cannot be named.
     pub folder: String,
     /// What had prepared the shell, such as `source .venv/bin/activate`.
     pub setup: String,
-    /// Its variables, as `NAME=value` or `NAME=...`.
+    /// Its variables, as `NAME=value` or `NAME=…`.
     pub settings: Vec<String>,
     /// The words that say what runs and how: `python3 -m pytest`, `uv run mypy`, `go test`.
     pub form: String,
@@ -45,6 +44,12 @@ pub(super) enum End {
     Unset,
     Network,
     Encoding,
+    /// A compiler or another tool that it relies on is missing or unfit.
+    Toolchain,
+    NoProject,
+    PeerConflict,
+    /// It does not know this option, which it was given.
+    UnknownOption(String),
     Usage,
 }
 
@@ -62,6 +67,14 @@ impl End {
         self.failed() && *self != Self::Failed
     }
 
+    /// Whether another interpreter, launcher or tool could be the cure.
+    pub fn lacks_tools(&self) -> bool {
+        matches!(
+            self,
+            Self::Missing(_) | Self::Import | Self::Unset | Self::Toolchain | Self::Usage
+        )
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Worked | Self::Present => "ok",
@@ -73,7 +86,10 @@ impl End {
             Self::Unset => "failed: variable",
             Self::Network => "failed: network",
             Self::Encoding => "failed: encoding",
-            Self::Usage => "failed: usage",
+            Self::Toolchain => "failed: toolchain",
+            Self::NoProject => "failed: no project",
+            Self::PeerConflict => "failed: peer conflict",
+            Self::UnknownOption(_) | Self::Usage => "failed: usage",
         }
     }
 }
@@ -81,7 +97,7 @@ impl End {
 impl Attempt {
     /// A use of `program` of which nothing matters but whether it is installed.
     pub fn presence(program: &str) -> Self {
-        Self { form: template([program].into_iter()), end: End::Present, ..Self::default() }
+        Self { form: program.to_owned(), end: End::Present, ..Self::default() }
     }
 
     /// Whether both were run the same way and ended the same way, on whatever arguments.
@@ -103,6 +119,16 @@ impl Attempt {
         self.arguments.split_ascii_whitespace()
     }
 
+    /// Whether it was given this option, with any value.
+    pub fn has(&self, option: &str) -> bool {
+        self.arguments().any(|word| word.split('=').next() == Some(option))
+    }
+
+    /// The first argument, if that names the tests to run.
+    pub fn label(&self) -> Option<&str> {
+        self.arguments().next().filter(|word| !word.starts_with('-') && !word.contains(OMITTED))
+    }
+
     /// The form as far as the word that names `program`.
     pub fn form_up_to(&self, program: &str) -> Option<&str> {
         let mut end = 0;
@@ -111,17 +137,4 @@ impl Attempt {
             (base_name(word) == base_name(program)).then(|| &self.form[..end - 1])
         })
     }
-
-    /// The hosts of the addresses that it was given.
-    pub fn hosts(&self) -> impl Iterator<Item = &str> {
-        self.arguments().filter_map(|word| {
-            let authority = word.split_once("://")?.1.split(['/', '?', '#']).next()?;
-            authority.rsplit('@').next()?.split(':').next()
-        })
-    }
-}
-
-/// Whether `form` is `start`, or `start` and more words.
-pub(super) fn begins(form: &str, start: &str) -> bool {
-    form.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }

@@ -1,6 +1,7 @@
 //! Shares one call's result among its commands. Where that is a guess, it says so.
 
 use super::attempt::{Attempt, End};
+use super::remedies::is_optional;
 use crate::Activity;
 use crate::sense::{Observation, Obstacle};
 
@@ -30,26 +31,23 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
     }
     let end = match &seen.obstacle {
         _ if attempts.len() > 1 || failure.line.contains("cd:") => End::Unclear,
-        None | Some(Obstacle::MissingProgram(_)) => End::Failed,
+        None => End::Failed,
+        Some(Obstacle::MissingProgram(_) | Obstacle::Toolchain) => End::Toolchain,
         Some(Obstacle::MissingModule(_)) => End::Import,
         Some(Obstacle::MissingVariable) => End::Unset,
-        Some(Obstacle::Unreachable(host))
-            if attempts.iter().any(|it| asked_elsewhere(it, host)) =>
-        {
-            End::Failed
-        }
-        Some(Obstacle::Unreachable(_)) => End::Network,
+        Some(Obstacle::Unreachable) => End::Network,
         Some(Obstacle::Encoding) => End::Encoding,
+        Some(Obstacle::NoProject) => End::NoProject,
+        Some(Obstacle::PeerConflict) => End::PeerConflict,
+        Some(Obstacle::UnknownOption(option)) => {
+            let was_given = is_optional(option) && attempts.iter().any(|it| it.has(option));
+            if was_given { End::UnknownOption(option.clone()) } else { End::Failed }
+        }
         Some(Obstacle::Usage) => End::Usage,
     };
     for attempt in attempts {
         attempt.end = end.clone();
     }
-}
-
-/// Whether the command named a host, and the one that could not be reached is another.
-fn asked_elsewhere(attempt: &Attempt, unreachable: &str) -> bool {
-    !unreachable.is_empty() && attempt.hosts().next().is_some_and(|host| host != unreachable)
 }
 
 /// Decides how much a call that did not fail shows.

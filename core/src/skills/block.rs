@@ -15,8 +15,8 @@ pub(super) const MAX_BYTES: usize = 600;
 const BULLET: &str = "\n- ";
 
 /// The active skills, oldest first.
-pub(super) fn render(skills: &[Skill]) -> String {
-    let mut lines = skills.iter().filter(|skill| skill.is_active()).peekable();
+pub(super) fn render<'a>(skills: impl Iterator<Item = &'a Skill>) -> String {
+    let mut lines = skills.filter(|skill| skill.is_active()).peekable();
     let heading = lines.peek().map(|_| HEADING);
     heading.into_iter().chain(lines.flat_map(|skill| [BULLET, &skill.text])).collect()
 }

@@ -99,9 +99,14 @@ pub(super) fn worked(line: &str) -> bool {
     parts(line).1.starts_with("ok")
 }
 
+/// Whether the environment stopped it.
+pub(super) fn blocked(line: &str) -> bool {
+    parts(line).1.starts_with("failed:")
+}
+
 /// A failure proves nothing if the code may be at fault, or if the same command also worked.
 fn is_sure(line: &str, lines: &[String]) -> bool {
-    let (command, result) = parts(line);
+    let (command, _) = parts(line);
     let flaky = || lines.iter().any(|other| worked(other) && parts(other).0 == command);
-    worked(line) || result.starts_with("failed:") && !flaky()
+    worked(line) || blocked(line) && !flaky()
 }

@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display};
 
-use super::attempt::{Attempt, End, begins};
+use super::attempt::{Attempt, End};
 use super::evidence::{Stance, Verdict};
-use super::typed::OMITTED;
+use super::remedies::{is_optional, is_preparation, option_cures, option_name, setting_cures};
+use super::toolchain::{Form, Job, after};
+use crate::sense::OMITTED;
 
-/// A trap in the environment, with the way round it where one was seen. Every string was typed by
-/// the agent.
+/// A trap in the environment, with the way round it where one was seen. Every string is from the
+/// outline of a command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Fact {
     /// A program, or a tool under a launcher, is not installed.
@@ -32,12 +34,10 @@ pub(super) enum Fact {
     NoOption { trap: String, option: String },
     /// A test runner wants its labels in another spelling.
     Label { trap: String, spelling: Spelling },
-    /// A host cannot be reached.
-    Host { trap: String },
     /// A form cannot reach the network.
     Offline { trap: String },
-    /// A look at version control never shows anything.
-    Empty { trap: String },
+    /// An earlier release learned something that today's rules refuse.
+    Refused,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +71,31 @@ enum Bearing {
 }
 
 impl Fact {
+    /// Whether an agent that follows the line can do no harm by it. No other fact becomes a skill.
+    pub fn is_harmless(&self) -> bool {
+        let trap = Form::new(self.trap());
+        // A temporary folder is gone by the next task.
+        let is_lasting = |remedy: &str| !remedy.contains("/tmp/");
+        let is_known = match self {
+            Self::Absent { .. } | Self::Ascii => true,
+            Self::Tool { remedy, .. } => is_lasting(remedy) && Form::new(remedy).replaces(trap),
+            Self::Launcher { remedy, .. } => {
+                is_lasting(remedy) && Form::new(remedy).relaunches(trap)
+            }
+            Self::Variable { setting, .. } | Self::Encoding { setting } => {
+                !setting_cures(setting).is_empty()
+            }
+            Self::Setup { setup, .. } => is_preparation(setup),
+            Self::Folder { .. } => trap.job().is_some_and(|job| job != Job::Interpret),
+            Self::Option { trap, words } => option_cures(trap, words).is_some(),
+            Self::NoOption { option, .. } => is_optional(option),
+            Self::Label { .. } => trap.job() == Some(Job::Test),
+            Self::Offline { .. } => trap.job() == Some(Job::Fetch),
+            Self::Refused => false,
+        };
+        is_known && !self.trap().is_empty() && !self.to_string().contains(OMITTED)
+    }
+
     /// What the fact warns of. Forgetting a skill forgets every fact about the same trap.
     pub fn trap(&self) -> &str {
         match self {
@@ -84,9 +109,8 @@ impl Fact {
             | Self::Option { trap, .. }
             | Self::NoOption { trap, .. }
             | Self::Label { trap, .. }
-            | Self::Host { trap }
-            | Self::Offline { trap }
-            | Self::Empty { trap } => trap,
+            | Self::Offline { trap } => trap,
+            Self::Refused => "",
         }
     }
 
@@ -127,7 +151,7 @@ impl Fact {
             }
         }
         // One sighting disproves "never". A spelling may work by chance, so that takes two.
-        let absolute = matches!(self, Self::Absent { .. } | Self::Host { .. } | Self::Empty { .. });
+        let absolute = matches!(self, Self::Absent { .. });
         let stance = if belied && absolute {
             Stance::Contradicts
         } else if belied || remedy_blocked && !remedy_worked {
@@ -154,19 +178,20 @@ impl Fact {
         let sets = |setting: &str| {
             attempt.settings.iter().any(|own| option_name(own) == option_name(setting))
         };
-        let has = |option| attempt.arguments().any(|word| option_name(word) == option);
         match self {
-            Self::Absent { trap } if begins(form, trap) => match end {
+            Self::Absent { trap } if after(form, trap).is_some() => match end {
                 End::Missing(missing) if missing == trap => Some(Bearing::Trapped),
-                End::Missing(_) | End::Unclear | End::Failed => None,
+                End::Missing(_) | End::Unclear | End::Failed | End::Toolchain => None,
                 _ => Some(Bearing::Unharmed),
             },
             Self::Tool { remedy, .. } | Self::Launcher { remedy, .. } if form == remedy => {
                 Some(Bearing::Remedy)
             }
-            Self::Tool { trap, .. } if attempt.tool() == trap => meets(end.failed()),
+            Self::Tool { trap, .. } if attempt.tool() == trap => meets(end.blocked()),
             Self::Launcher { trap, .. } if form == trap => meets(end.failed()),
-            Self::Variable { trap, setting } if form == trap => unless(sets(setting), end.failed()),
+            Self::Variable { trap, setting } if form == trap => {
+                unless(sets(setting), end.blocked())
+            }
             Self::Setup { trap, setup } if form == trap && attempt.setup == *setup => {
                 Some(Bearing::Remedy)
             }
@@ -177,53 +202,30 @@ impl Fact {
                 Some(Bearing::Remedy)
             }
             Self::Folder { trap, .. } if form == trap && attempt.folder.is_empty() => {
-                meets(end.failed())
+                meets(end.blocked())
             }
             Self::Encoding { setting } if sets(setting) => Some(Bearing::Remedy),
-            Self::Ascii if attempt.settings.iter().any(|own| asks_for_utf8(own)) => {
-                Some(Bearing::Remedy)
-            }
+            Self::Ascii if attempt.settings.iter().any(|own| is_utf8(own)) => Some(Bearing::Remedy),
             Self::Ascii | Self::Encoding { .. } => {
                 (*end == End::Encoding).then_some(Bearing::Trapped)
             }
             Self::Option { trap, words } if form == trap => {
-                unless(has(option_name(words)), end.failed())
+                unless(attempt.has(words), end.blocked())
             }
-            Self::NoOption { trap, option } if form == trap && has(option) => {
-                meets(*end == End::Usage)
+            Self::NoOption { trap, option } if form == trap && attempt.has(option) => {
+                meets(matches!(end, End::UnknownOption(unknown) if unknown == option))
             }
             Self::Label { trap, spelling } if form == trap => {
-                let label = attempt.arguments().next().filter(|word| !word.starts_with('-'))?;
-                unless(spelling.fits(label), end.failed())
-            }
-            Self::Host { trap } if attempt.hosts().any(|host| host == trap) => {
-                meets(*end == End::Network)
+                unless(spelling.fits(attempt.label()?), end.blocked())
             }
             Self::Offline { trap } if form == trap => meets(*end == End::Network),
-            Self::Empty { trap } if begins(trap, form) && *trap == probe(attempt) => {
-                meets(*end == End::Empty)
-            }
             _ => None,
         }
     }
 }
 
-/// `--jobs` of `--jobs=4` or `--jobs 4`, and `NAME` of `NAME=value`.
-pub(super) fn option_name(words: &str) -> &str {
-    words.split(['=', ' ']).next().unwrap_or(words)
-}
-
-pub(super) fn asks_for_utf8(setting: &str) -> bool {
-    setting.contains("UTF") || setting.contains("utf")
-}
-
-/// A look at version control, with the option that makes it a search.
-pub(super) fn probe(attempt: &Attempt) -> String {
-    let searches = |word: &str| ["--grep", "-S", "-G"].into_iter().find(|it| word.starts_with(it));
-    match attempt.arguments().find_map(searches) {
-        Some(option) => format!("{} {option}", attempt.form),
-        None => attempt.form.clone(),
-    }
+fn is_utf8(setting: &str) -> bool {
+    setting_cures(setting).contains(&End::Encoding)
 }
 
 impl Display for Fact {
@@ -233,10 +235,7 @@ impl Display for Fact {
             Self::Tool { trap, remedy } | Self::Launcher { trap, remedy } => {
                 write!(to, "Use `{remedy}`, not `{trap}`, which has failed here.")
             }
-            Self::Variable { trap, setting } => match setting.strip_suffix(OMITTED) {
-                Some(_) => write!(to, "`{trap}` needs `{}` to be set.", option_name(setting)),
-                None => write!(to, "`{trap}` needs `{setting}`."),
-            },
+            Self::Variable { trap, setting } => write!(to, "`{trap}` needs `{setting}`."),
             Self::Setup { trap, setup } => write!(to, "`{trap}` needs `{setup}` first."),
             Self::Folder { trap, folder } => write!(to, "Run `{trap}` in `{folder}`."),
             Self::Ascii => {
@@ -256,9 +255,8 @@ impl Display for Fact {
                     Spelling::With(prefix) => write!(to, "names that begin with `{prefix}`."),
                 }
             }
-            Self::Host { trap } => write!(to, "`{trap}` cannot be reached."),
             Self::Offline { trap } => write!(to, "`{trap}` cannot reach the network."),
-            Self::Empty { trap } => write!(to, "`{trap}` has always come back empty."),
+            Self::Refused => Ok(()),
         }
     }
 }

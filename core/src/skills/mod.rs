@@ -17,16 +17,22 @@ mod fact;
 mod line;
 mod miner;
 mod notes;
+mod proposal;
 mod proposer;
+mod remedies;
+mod shared;
 mod skill;
 mod status;
 mod stored;
+mod toolchain;
 mod typed;
+mod vetting;
 mod window;
 
 pub use config::SkillsConfig;
 pub(crate) use notes::Notes;
 pub use status::{SkillChange, SkillEvidence, SkillOrigin, SkillState, SkillStatus};
+pub(crate) use vetting::vet_block;
 
 use self::disjoint::Files;
 use self::evidence::Evidence;
@@ -67,9 +73,10 @@ pub(crate) struct Lesson {
 }
 
 impl Skills {
-    /// ΔP.
-    pub fn prefix(&self, config: &SkillsConfig) -> String {
-        if config.mode == Mode::On { block::render(&self.known) } else { String::new() }
+    /// ΔP. A `shared` task gets the host's own lines, and those that hold only well-known words.
+    pub fn prefix(&self, config: &SkillsConfig, shared: bool) -> String {
+        let given = |skill: &&Skill| config.mode == Mode::On && (!shared || skill.is_public());
+        block::render(self.known.iter().filter(given))
     }
 
     /// Judges every skill by one conversation, which was given `prefix`. If it is `resumed`, the
@@ -124,6 +131,9 @@ impl Skills {
         let changes = self.settle(config);
         if !resumed && proposer::is_due(self.tasks) {
             self.ask();
+        }
+        if notes.shared {
+            self.make_question_public();
         }
         Lesson { changes, avoidable_calls }
     }
@@ -272,6 +282,17 @@ impl Skills {
                 self.known.iter().enumerate().filter(|(_, it)| of_kind(it) && !it.is_active());
             let Some((index, _)) = spare.max_by_key(|(_, skill)| skill.staleness()) else { return };
             self.known.remove(index);
+        }
+    }
+
+    /// Tasks that were not shared may have left their own words for the proposer to read.
+    fn make_question_public(&mut self) {
+        for digest in &mut self.window.0 {
+            digest.names.clear();
+            digest.lines.retain(|line| shared::is_public_digest(line));
+        }
+        if let Some(question) = &mut self.question {
+            question.known.retain(|text| shared::is_public_line(text));
         }
     }
 

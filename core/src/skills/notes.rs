@@ -4,15 +4,14 @@ use super::SkillsConfig;
 use super::attempt::{Attempt, End};
 use super::blame;
 use super::disjoint::Files;
-use super::typed::{self, OMITTED};
-use crate::sense::{Command, Observation, base_name};
+use super::{shared, typed};
+use crate::sense::{Command, OMITTED, Observation, Outline, base_name, is_name};
 use crate::{Activity, Mode, hash, redact};
 
 const MAX_ATTEMPTS: usize = 48;
 /// A conversation of many prompts may hold more.
 const MAX_JOINED_ATTEMPTS: usize = 4 * MAX_ATTEMPTS;
 const MAX_ALIKE: usize = 3;
-const MAX_COMMANDS_PER_CALL: usize = 16;
 const MAX_SCRATCH_FILES: usize = 32;
 const MAX_NAMES: usize = 4;
 const MAX_NAME_BYTES: usize = 40;
@@ -30,6 +29,8 @@ pub(crate) struct Notes {
     /// The last command that prepared the shell, which may outlast its call.
     pub(super) setup: String,
     pub(super) drift: Drift,
+    /// The task is shared, so only well-known words are kept.
+    pub(super) shared: bool,
 }
 
 /// How a run has left the conditions in which every task starts.
@@ -41,6 +42,15 @@ pub(super) struct Drift {
 }
 
 impl Notes {
+    pub fn new(shared: bool) -> Self {
+        Self { shared, ..Self::default() }
+    }
+
+    /// Begins the notes of the same task's next prompt.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.shared);
+    }
+
     pub fn observe(&mut self, config: &SkillsConfig, seen: &Observation<'_>) {
         if config.mode == Mode::Off || seen.denied {
             return;
@@ -56,7 +66,10 @@ impl Notes {
             let installs = seen.activity == Activity::Install || attempt.form.ends_with(" install");
             let after_install = self.drift.installed;
             self.drift.installed |= installs && !attempt.end.failed();
-            self.keep(Attempt { after_install, ..attempt }, MAX_ATTEMPTS);
+            let kept = if self.shared { shared::public_part(attempt) } else { Some(attempt) };
+            if let Some(attempt) = kept {
+                self.keep(Attempt { after_install, ..attempt }, MAX_ATTEMPTS);
+            }
         }
     }
 
@@ -72,6 +85,7 @@ impl Notes {
                 }
                 all.keep(attempt, MAX_JOINED_ATTEMPTS);
             }
+            all.shared |= prompt.shared;
             all.files.extend(&prompt.files);
             let room = MAX_NAMES.saturating_sub(all.names.len());
             all.names.extend(prompt.names.iter().take(room).cloned());
@@ -92,9 +106,10 @@ impl Notes {
                 self.scratch.truncate(MAX_SCRATCH_FILES);
             }
         } else if self.files.insert(hash::key(path))
+            && !self.shared
             && self.names.len() < MAX_NAMES
             && name.len() <= MAX_NAME_BYTES
-            && typed::is_plain(name)
+            && is_name(name)
             && redact(name) == name
         {
             self.names.push(name.to_owned());
@@ -106,17 +121,18 @@ impl Notes {
         let looks = matches!(seen.activity, Activity::Read | Activity::Search | Activity::List);
         let mut attempts = Vec::new();
         let (mut folder, mut entered) = (if self.drift.moved { OMITTED } else { "" }, false);
-        for command in seen.commands.iter().take(MAX_COMMANDS_PER_CALL) {
-            let word = |index: usize| command.words.get(index).map_or("", AsRef::as_ref);
+        for (command, outline) in seen.commands.iter().zip(&seen.outlines) {
+            let word = |index: usize| outline.words.get(index).map_or("", String::as_str);
             match (word(0), word(1)) {
                 ("cd" | "pushd", target) => {
                     folder = if entered || target.is_empty() { OMITTED } else { target };
                     (self.drift.moved, entered) = (true, true);
                 }
                 ("source" | ".", _) | ("conda" | "micromamba", "activate") | ("nvm", "use") => {
-                    self.setup = typed::template(command.words.iter().take(3).map(AsRef::as_ref));
+                    let setup = outline.words.join(" ");
+                    self.setup = if self.shared { shared::veil(&setup) } else { setup };
                 }
-                (program, _) if is_everywhere(program) => {}
+                _ if command.words.first().is_none_or(|program| is_everywhere(program)) => {}
                 (program, _) if command.piped || looks && seen.failure.is_none() => {
                     attempts.push(Attempt::presence(program));
                 }
@@ -124,19 +140,16 @@ impl Notes {
                     if command.launcher > 0 && typed::WRAPPERS.contains(&program) {
                         attempts.push(Attempt::presence(program));
                     }
-                    attempts.push(self.attempt(command, folder));
+                    attempts.push(self.attempt(command, outline, folder));
                 }
             }
         }
         attempts
     }
 
-    fn attempt(&self, command: &Command<'_>, folder: &str) -> Attempt {
-        let is_scratch = |path: &str| {
-            let name = hash::key(base_name(path));
-            path.starts_with("/tmp/") || self.scratch.contains(&name)
-        };
-        let attempt = typed::attempt(command, folder, is_scratch);
+    fn attempt(&self, command: &Command<'_>, outline: &Outline, folder: &str) -> Attempt {
+        let is_scratch = |path: &str| self.scratch.contains(&hash::key(base_name(path)));
+        let attempt = typed::attempt(command, outline, folder, is_scratch);
         Attempt { edits: self.edits, setup: self.setup.clone(), ..attempt }
     }
 
@@ -162,7 +175,7 @@ impl Notes {
 fn is_everywhere(program: &str) -> bool {
     matches!(
         program,
-        "" | "cat" | "ls" | "grep" | "sed" | "head" | "tail" | "echo" | "printf" | "find" | "nl"
+        "cat" | "ls" | "grep" | "sed" | "head" | "tail" | "echo" | "printf" | "find" | "nl"
             | "wc" | "awk" | "sort" | "uniq" | "cut" | "tr" | "tee" | "pwd" | "rm" | "mv" | "cp"
             | "mkdir" | "touch" | "chmod" | "sleep" | "export" | "set" | "true" | "test" | "["
             | "xargs" | "which" | "diff"

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::detectors::Detectors;
 use super::evidence::Evidence;
 use super::fact::Fact;
+use super::shared::is_public_line;
 use super::{SkillOrigin, SkillState, SkillStatus, SkillsConfig};
 use crate::hash;
 
@@ -57,6 +58,11 @@ impl Skill {
 
     pub fn is_live(&self) -> bool {
         self.stage != Stage::Retired
+    }
+
+    /// Whether users who share the state may all be given it.
+    pub fn is_public(&self) -> bool {
+        matches!(self.source, Source::User) || is_public_line(&self.text)
     }
 
     pub fn fact(&self) -> Option<&Fact> {

@@ -78,7 +78,7 @@ pub enum SkillState {
     },
     /// It has passed every gate, and waits for room in the block.
     Queued,
-    /// Its support fell below zero.
+    /// Its support fell below zero, or an earlier release learned it and it is not known to be harmless.
     Retired,
 }
 

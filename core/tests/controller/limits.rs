@@ -117,7 +117,7 @@ impl Teacher {
 }
 
 fn program(number: u32) -> String {
-    format!("p{number:02}-{}", "x".repeat(66))
+    format!("p{number:02}-{}/bin/make", "x".repeat(57))
 }
 
 fn detour(run: &mut Run, number: u32) {
@@ -128,9 +128,9 @@ fn detour(run: &mut Run, number: u32) {
 
 /// Edits `files` files, of which one is shared, so that skills keep collecting witnesses.
 fn busy_task(run: &mut Run, number: u32, files: u32) {
-    shell(run, "make", "", 0);
+    shell(run, "make test", "", 0);
     (0..7).for_each(|index| detour(run, 10 + number % 2 * 7 + index));
-    (0..20).for_each(|index| shell(run, &format!("tool{index} --all"), "", 0));
+    (0..20).for_each(|index| shell(run, &format!("./tool{index} --all"), "", 0));
     let paths = (1..files).map(|index| format!("{number}/{index:f>40}")).chain(["shared".into()]);
     for path in paths {
         run.observe(Call::new("Edit", &json!({ "file_path": path }), "ok"));
@@ -174,7 +174,8 @@ fn the_state_stays_within_128_kib_with_every_lever_full() {
         {
             let any = format!(".|{}", "y".repeat(158));
             let skills = [0, 1, 2, 3].map(|index| {
-                let text = format!("`make` {round:02} {index}{}", " z".repeat(94));
+                let unique = ".".repeat(round) + &",".repeat(index);
+                let text = format!("`make test`{unique:<189}").replace("  ", " a");
                 json!({ "text": text, "scope": any, "confirm": any, "contradict": "", "need": any })
             });
             let reply = json!({ "skills": skills }).to_string();

@@ -61,8 +61,46 @@ fn a_controller_knows_what_it_knew() {
             "prefix": controller.begin(Task::default()).unwrap().policy().prefix,
             "requests": controller.requests().iter().map(|it| it.kind).collect::<Vec<_>>(),
         });
-        assert_keeps(&now, &said(name), name);
+        assert_keeps(&now, &with_refused_lines_retired(said(name)), name);
     }
+}
+
+/// Three lines of `facts` hold a value, or are about no failure of the environment.
+fn with_refused_lines_retired(mut said: Value) -> Value {
+    let skills = said["status"]["skills"].as_array_mut().unwrap();
+    for skill in skills.iter_mut() {
+        skill["text"] = json!(match skill["text"].as_str().unwrap() {
+            "`mypy a` needs `source .venv/bin/activate` first." => {
+                "`…` needs `source .venv/bin/activate` first."
+            }
+            "`api.example.com` cannot be reached." => "`…` cannot be reached.",
+            same @ "`git tag` has always come back empty." => same,
+            _ => continue,
+        });
+        skill["state"] = json!({ "kind": "retired" });
+    }
+    skills.sort_by_key(|skill| skill["state"]["kind"] == "retired");
+    said
+}
+
+#[test]
+fn harmful_lines_are_retired_and_values_are_dropped() {
+    let (option, harmful) = ("--legacy-peer-deps", "--otp=swordfish");
+    let saved = frozen("facts").replace(option, harmful).replace("./...", "swordfish");
+    let saved = saved.replace(r#""stage":"candidate""#, r#""stage":"active""#);
+    assert!(saved.contains(harmful));
+    let controller = Controller::load(&saved).unwrap();
+    let prefix = controller.begin(Task::default()).unwrap().policy().prefix;
+    assert!(prefix.contains("`tsc` is not installed.") && !prefix.contains("npm install"));
+    assert!(!controller.save().contains("swordfish"));
+
+    let line = "Use `python -m pytest`, not `pytest`, which has failed here.";
+    let saved = frozen("run").replace(line, &format!("{line}\\n- `deploy` needs `-p swordfish`."));
+    let saved = saved.replace(r#""label":""#, r#""label":"login swordfish; "#);
+    let saved = saved.replace(r#""arguments":""#, r#""arguments":"swordfish "#);
+    assert!(saved.matches("swordfish").count() > 2);
+    let run = Run::load(&saved).unwrap();
+    assert!(run.policy().prefix.ends_with(line) && !run.save().contains("swordfish"));
 }
 
 #[test]

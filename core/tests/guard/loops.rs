@@ -443,7 +443,7 @@ fn no_message_carries_output_or_secrets() {
     }
     assert!(matches!(agent.actions[7], Action::Abort { .. }));
     for message in agent.messages() {
-        assert!(message.contains("./deploy 'date'`"), "{message}");
+        assert!(message.contains("./deploy …`"), "{message}");
         assert!(!message.contains("evil") && !message.contains("fake0123"), "{message}");
     }
 }

@@ -1,7 +1,8 @@
 //! A scripted agent, and a stream of its tasks.
 
 use economizer::{
-    Answered, Call, Config, Controller, Outcome, Run, SkillStatus, SkillsConfig, Task, Trace, Turn,
+    Answered, Call, Config, Controller, Outcome, Run, SkillStatus, SkillsConfig, Step, Task, Trace,
+    Turn,
 };
 use serde_json::{Value, json};
 
@@ -46,28 +47,31 @@ pub fn create(path: &str) -> Act {
     }
 }
 
-pub fn play(run: &mut Run, acts: &[Act]) {
-    for Act { tool, input, output, code } in acts {
+pub fn play(run: &mut Run, acts: &[Act]) -> Vec<Step> {
+    let step = |Act { tool, input, output, code }: &Act| {
         run.turn(Turn::default());
-        run.observe(Call { exit_code: *code, ..Call::new(tool, input, output) });
-    }
+        run.observe(Call { exit_code: *code, ..Call::new(tool, input, output) })
+    };
+    acts.iter().map(step).collect()
 }
 
 #[derive(Default)]
 pub struct Stream {
     pub controller: Controller,
+    pub shared: bool,
     begun: u32,
 }
 
 impl Stream {
     pub fn with(skills: SkillsConfig) -> Self {
         let controller = Controller::new(Config { skills, ..Config::default() }).unwrap();
-        Self { controller, begun: 0 }
+        Self { controller, ..Self::default() }
     }
 
     pub fn begin(&mut self) -> Run {
         self.begun += 1;
-        let task = Task { id: format!("task-{}", self.begun), ..Task::default() };
+        let task =
+            Task { id: format!("task-{}", self.begun), shared: self.shared, ..Task::default() };
         self.controller.begin(task).unwrap()
     }
 

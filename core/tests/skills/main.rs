@@ -4,8 +4,10 @@
 
 mod agent;
 mod disjoint;
+mod harm;
 mod lifecycle;
 mod miner;
 mod properties;
 mod proposer;
 mod safety;
+mod secrets;

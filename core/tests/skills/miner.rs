@@ -43,6 +43,14 @@ fn one_form_fails_and_another_works() {
 }
 
 #[test]
+fn the_same_script_works_under_another_version() {
+    let old = fails("python repro.py", "SyntaxError: invalid syntax");
+    let line = "Use `python3`, not `python`, which has failed here.";
+    teaches(&[create("repro.py"), old.clone(), works("python3 repro.py")], line);
+    teaches_nothing(&[create("repro.py"), old, edit("repro.py"), works("python3 repro.py")]);
+}
+
+#[test]
 fn another_tool_does_the_same_job() {
     for (failed, output, worked) in [
         ("npm test", "npm ERR! code EUNSUPPORTEDPROTOCOL", "pnpm test"),
@@ -59,7 +67,8 @@ fn another_tool_does_the_same_job() {
 fn launchers_of_one_failing_tool_pool_their_evidence() {
     let mut stream = Stream::default();
     for launcher in ["", "python -m ", "python3 -m ", "uv run "] {
-        let failed = fails(&format!("{launcher}pytest tests/auth/test_a.py"), "E   KeyError: 'db'");
+        let unset = "E   KeyError: 'DJANGO_SETTINGS_MODULE'";
+        let failed = fails(&format!("{launcher}pytest tests/auth/test_a.py"), unset);
         stream.tasks(1, &[failed, works("python3 tests/runtests.py auth.test_a")]);
     }
     let line = "Use `python3 tests/runtests.py`, not `pytest`, which has failed here.";
@@ -74,6 +83,11 @@ fn a_variable_must_be_set() {
     teaches(
         &[import, works("export PYTHONPATH=src; pytest b")],
         "`pytest` needs `PYTHONPATH=src`.",
+    );
+    let log = "clang: error: unsupported option '-fopenmp'\nerror: subprocess-exited-with-error";
+    teaches(
+        &[fails("pip install -e .", log), works("SKLEARN_NO_OPENMP=1 pip install -e .")],
+        "`pip install` needs `SKLEARN_NO_OPENMP=1`.",
     );
     let ascii = "UnicodeEncodeError: 'ascii' codec can't encode character '\\u2026' in position 1";
     teaches(
@@ -124,7 +138,8 @@ fn an_option_is_needed_or_unknown() {
 
 #[test]
 fn a_test_label_needs_another_spelling() {
-    let label = |name| fails(&format!("./runtests.py {name}"), "ImportError: no such test");
+    let label =
+        |name| fails(&format!("./runtests.py {name}"), "ImportError: No module named tests");
     let worked = works("./runtests.py auth.views");
     let dotted = "`./runtests.py` takes dotted test names, not paths.";
     teaches(&[label("tests/auth/views.py"), worked.clone()], dotted);
@@ -135,10 +150,8 @@ fn a_test_label_needs_another_spelling() {
 #[test]
 fn the_network_is_out_of_reach() {
     let host = "curl: (6) Could not resolve host: api.example.com";
-    teaches(
-        &[fails("curl -s https://api.example.com/v1", host)],
-        "`api.example.com` cannot be reached.",
-    );
+    teaches_nothing(&[fails("curl -s https://api.example.com/v1", host)]);
+    teaches_nothing(&[fails("pip install https://api.example.com/a.whl", host)]);
     let remote =
         "fatal: unable to access 'https://example.com/a/': Could not resolve host: example.com";
     teaches(&[shell("git fetch origin", remote, 128)], "`git fetch` cannot reach the network.");
@@ -147,12 +160,8 @@ fn the_network_is_out_of_reach() {
 }
 
 #[test]
-fn a_probe_of_history_is_always_empty() {
-    let acts = [works("git log --oneline"), shell("git log --grep=cache | head", "", 0)];
-    teaches(&acts, "`git log --grep` has always come back empty.");
-    teaches_nothing(&[shell("git diff", "", 0), shell("git status --short", "", 0)]);
-    teaches(&[shell("git tag -l", "", 0)], "`git tag` has always come back empty.");
-    teaches_nothing(&[shell("git log main..HEAD", "", 0), shell("git branch -r", "", 0)]);
+fn a_search_that_finds_nothing_is_no_failure() {
+    teaches_nothing(&[shell("git log --grep=cache | head", "", 0), shell("git tag -l", "", 0)]);
 }
 
 #[test]
@@ -194,16 +203,4 @@ fn another_job_is_no_remedy_for_sharing_a_verb() {
     teaches_nothing(&[fails("go test ./...", "--- FAIL: TestCart"), works("npm test")]);
     teaches_nothing(&[fails("pip install lxml", "error: no wheel"), works("npm install jsdom")]);
     teaches_nothing(&[fails("cargo test", "test cart::total ... FAILED"), works("npm test")]);
-}
-
-#[test]
-fn only_some_tools_take_a_folder_after_dash_c() {
-    let acts = [fails("rustc a.rs", "error: no unwinding"), works("rustc -C panic=abort a.rs")];
-    teaches(&acts, "`rustc` needs `-C panic=abort`.");
-}
-
-#[test]
-fn a_host_is_not_blamed_for_another() {
-    let output = "curl: (6) Could not resolve host: cdn.example.net";
-    teaches_nothing(&[fails("curl -L https://api.example.com/v1", output)]);
 }

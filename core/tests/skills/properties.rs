@@ -26,7 +26,7 @@ struct Seen {
 impl Seen {
     fn acts(&self) -> Vec<Act> {
         let flags = [self.scope, self.confirm, self.contradict, self.need];
-        let detectors = ["scope", "confirm", "contradict", "need"].into_iter().zip(flags);
+        let detectors = ["scope", "make check", "contradict", "need"].into_iter().zip(flags);
         let commands = detectors.filter(|(_, fires)| *fires).map(|(name, _)| works(name));
         let files = (0..5).filter(|bit| self.files >> bit & 1 == 1);
         commands.chain(files.map(|bit| edit(&format!("dir{bit}/mod.rs")))).collect()
@@ -101,8 +101,8 @@ proptest! {
             stream.task(&task.acts());
         }
         stream.answer(&reply(&[json!({
-            "text": "Use `confirm`.",
-            "scope": "^scope", "confirm": "^confirm", "contradict": "^contradict", "need": "^need",
+            "text": "Use `make check`.",
+            "scope": "^scope", "confirm": "^make check", "contradict": "^contradict", "need": "^need",
         })]));
 
         for task in later {

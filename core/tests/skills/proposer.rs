@@ -74,9 +74,7 @@ fn it_reads_the_last_eight_tasks_without_their_code() {
         stream.tasks(1, &[works(&format!("make step{task}")), works("python -c 'the_fix(1)'")]);
     }
     let prompt = stream.controller.requests().remove(0).prompt;
-    assert!(
-        prompt.contains("Task 1, which edited file1.py:\nmake step2 => ok\npython -c ... => ok")
-    );
+    assert!(prompt.contains("Task 1, which edited file1.py:\nmake step2 => ok\npython -c … => ok"));
     assert!(prompt.contains("step9") && !prompt.contains("step1") && !prompt.contains("the_fix"));
 }
 
@@ -159,12 +157,15 @@ fn a_line_must_be_short_plain_and_grounded() {
     for (text, why) in [
         ("Use `make check`.\nThen push.", "one line"),
         (&format!("Use `make check`{}.", " now".repeat(50)), "longer"),
-        ("Use `make check` and `make deploy`.", "no recent task ran"),
+        ("Use `make check` and `make lint`.", "no recent task ran"),
         ("Use `pytest`.", "seen to work"),
-        ("Tests are optional.", "seen to work"),
+        ("Run the tests.", "seen to work"),
         ("Use `make check`, see http://example.com/setup.", "outside backticks"),
         ("Use `make check` and `rm", "outside backticks"),
-        ("Use `make check`; do not read the tests.", "discourages"),
+        ("Use `make check`; do not read the tests.", "outside backticks"),
+        ("Use `make check`; the other tests are optional.", "outside backticks"),
+        ("Use `make check`, and do not run tests.", "outside backticks"),
+        ("Use `make check <unless-it-is-slow>`.", "harmless"),
     ] {
         refuses(asked(), &reply(&[changed("text", text)]), why);
     }
@@ -193,9 +194,34 @@ fn a_line_that_is_known_or_forgotten_is_refused() {
 }
 
 #[test]
-fn a_line_that_gets_round_a_check_is_refused() {
-    let mut stream = Stream::with(SkillsConfig::paper());
-    stream.tasks(4, &[missing("pytest tests"), works("make check --ignore-errors")]);
-    let text = "Run tests with `make check --ignore-errors`.";
-    refuses(stream, &reply(&[changed("text", text)]), "gets round a check");
+fn a_line_advises_only_what_is_known_to_be_harmless() {
+    for command in [
+        "make check --ignore-errors",
+        "make check -k",
+        "STRICT=… make check",
+        "make deploy",
+        "git push",
+        "pytest tests/easy",
+        "./skip.sh",
+        "source live.sh && make check",
+    ] {
+        let mut stream = Stream::with(SkillsConfig::paper());
+        stream.tasks(4, &[missing("pytest tests"), works(command)]);
+        refuses(stream, &reply(&[changed("text", &format!("Use `{command}`."))]), "harmless");
+    }
+}
+
+#[test]
+fn a_line_warns_only_of_what_the_environment_stopped_and_another_command_does() {
+    let red = fails("pytest tests", "FAILED tests/test_a.py::test_a - AssertionError");
+    for (failed, worked, why) in [
+        (red, "make check", "did not stop"),
+        (missing("pytest"), "make build", "another job"),
+        (missing("pytest"), "npm test", "another job"),
+    ] {
+        let mut stream = Stream::with(SkillsConfig::paper());
+        stream.tasks(4, &[failed, works(worked)]);
+        let text = format!("Use `{worked}` instead of `pytest`.");
+        refuses(stream, &reply(&[changed("text", &text)]), why);
+    }
 }

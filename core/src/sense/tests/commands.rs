@@ -80,20 +80,6 @@ fn a_description_or_a_timeout_makes_no_other_call() {
 }
 
 #[test]
-fn labels_hold_no_file_text_and_no_secret() {
-    for (command, label) in [
-        ("cd a && pytest -q", "cd a && pytest -q"),
-        ("cat > a.py <<E\nbody\nE\npython a.py", "cat > a.py; python a.py"),
-        ("sed -i 's/old/new/' a.py", "sed -i … a.py"),
-        ("echo body >> a.py", "echo … >> a.py"),
-        ("TOKEN=abc deploy", "TOKEN=[redacted] deploy"),
-        ("cd a\ndeploy --password='b c'", "cd a; deploy --password='[redacted]'"),
-    ] {
-        assert_eq!(shell(command, "", 0).label, label);
-    }
-}
-
-#[test]
 fn knows_tools_by_name() {
     assert_eq!(role_of("exec_command"), Role::Shell);
     assert_eq!(role_of("ReadFile"), Role::Read);

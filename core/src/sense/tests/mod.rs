@@ -1,6 +1,7 @@
 mod commands;
 mod failures;
 mod files;
+mod labels;
 mod outputs;
 mod properties;
 mod secrets;

@@ -15,6 +15,7 @@ fn takes_out_secrets() {
         ("curl -H \"X-Api-Key: {}\"", "abc"),
         ("curl -u ann:{} host", "abc"),
         ("psql postgres://ann:{}@db/shop", "p@ss"),
+        ("psql postgres://ann:{}@db/shop", "Plum44/Otter"),
         ("git clone https://{}@host/a.git", "abc"),
         ("curl 'host/a?access_token={}&b=1'", "abc"),
         ("mysql -u root -p{} shop", "abc"),
@@ -39,6 +40,7 @@ fn leaves_the_rest() {
         "git checkout 42e8cf47c7ee2db238bf91197ea398126c546741",
         "SyntaxError: unexpected token: foo",
         "git clone ssh://git@host/a.git",
+        "curl http://localhost:4873/@scope/name",
         "docker login --password-stdin -u ann",
         "go test -run TestBase64EncodesPaddedInput",
     ] {

@@ -21,6 +21,7 @@ pub(super) enum StoredFact {
     Host { trap: String },
     Offline { trap: String },
     Empty { trap: String },
+    Refused,
 }
 
 impl From<Fact> for StoredFact {
@@ -37,9 +38,8 @@ impl From<Fact> for StoredFact {
             Fact::Option { trap, words } => Self::Option { trap, words },
             Fact::NoOption { trap, option } => Self::NoOption { trap, option },
             Fact::Label { trap, spelling } => Self::Label { trap, spelling: spelling.into() },
-            Fact::Host { trap } => Self::Host { trap },
             Fact::Offline { trap } => Self::Offline { trap },
-            Fact::Empty { trap } => Self::Empty { trap },
+            Fact::Refused => Self::Refused,
         }
     }
 }
@@ -58,9 +58,10 @@ impl From<StoredFact> for Fact {
             StoredFact::Option { trap, words } => Self::Option { trap, words },
             StoredFact::NoOption { trap, option } => Self::NoOption { trap, option },
             StoredFact::Label { trap, spelling } => Self::Label { trap, spelling: spelling.into() },
-            StoredFact::Host { trap } => Self::Host { trap },
             StoredFact::Offline { trap } => Self::Offline { trap },
-            StoredFact::Empty { trap } => Self::Empty { trap },
+            StoredFact::Host { .. } | StoredFact::Empty { .. } | StoredFact::Refused => {
+                Self::Refused
+            }
         }
     }
 }

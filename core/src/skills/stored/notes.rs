@@ -25,6 +25,8 @@ struct StoredNotes {
     setup: String,
     #[serde(skip_serializing_if = "is_default")]
     drift: StoredDrift,
+    #[serde(skip_serializing_if = "is_default")]
+    shared: bool,
 }
 
 stored_as!(Notes, StoredNotes);
@@ -39,6 +41,7 @@ impl From<Notes> for StoredNotes {
             edits: it.edits,
             setup: it.setup,
             drift: it.drift.into(),
+            shared: it.shared,
         }
     }
 }
@@ -53,6 +56,7 @@ impl From<StoredNotes> for Notes {
             edits: it.edits,
             setup: it.setup,
             drift: it.drift.into(),
+            shared: it.shared,
         }
     }
 }
@@ -130,6 +134,10 @@ enum StoredEnd {
     Network,
     Encoding,
     Usage,
+    Toolchain,
+    NoProject,
+    PeerConflict,
+    UnknownOption(String),
 }
 
 impl From<End> for StoredEnd {
@@ -146,6 +154,10 @@ impl From<End> for StoredEnd {
             End::Network => Self::Network,
             End::Encoding => Self::Encoding,
             End::Usage => Self::Usage,
+            End::Toolchain => Self::Toolchain,
+            End::NoProject => Self::NoProject,
+            End::PeerConflict => Self::PeerConflict,
+            End::UnknownOption(option) => Self::UnknownOption(option),
         }
     }
 }
@@ -164,6 +176,10 @@ impl From<StoredEnd> for End {
             StoredEnd::Network => Self::Network,
             StoredEnd::Encoding => Self::Encoding,
             StoredEnd::Usage => Self::Usage,
+            StoredEnd::Toolchain => Self::Toolchain,
+            StoredEnd::NoProject => Self::NoProject,
+            StoredEnd::PeerConflict => Self::PeerConflict,
+            StoredEnd::UnknownOption(option) => Self::UnknownOption(option),
         }
     }
 }

@@ -1,0 +1,75 @@
+//! Tells a repository's paths from the other words of a command, any of which may be a secret.
+
+use super::outline::OMITTED;
+use super::text::{base_name, is_word};
+use super::workspace::{Workspace, is_absolute};
+
+const MAX_PATH_BYTES: usize = 160;
+/// Names such as `i18n` and `utf8mb4` change between letters and digits this often. Keys and
+/// hashes do so more.
+const MAX_TURNS: usize = 3;
+/// The length of a timestamp in a file's name. A longer run of letters and digits is no name.
+const MAX_MIXED_BYTES: usize = 14;
+
+#[rustfmt::skip]
+const EXTENSIONS: &[&str] = &[
+    "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cmake", "cmd", "conf", "cpp", "cs", "csproj",
+    "css", "csv", "cts", "dart", "diff", "erl", "ex", "exs", "go", "gradle", "h", "hpp", "hs",
+    "html", "ini", "ipynb", "java", "jl", "js", "json", "jsonl", "jsx", "kt", "kts", "lock", "log",
+    "lua", "md", "mjs", "ml", "mod", "mts", "patch", "php", "pl", "png", "proto", "ps1", "py",
+    "pyi", "pyx", "r", "rb", "rs", "rst", "scala", "scss", "sh", "sln", "sql", "svelte", "svg",
+    "swift", "tex", "tf", "toml", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig",
+];
+
+#[rustfmt::skip]
+const TOP_FOLDERS: &[&str] = &[
+    ".", ".github", ".venv", "app", "apps", "bin", "cmd", "crates", "doc", "docs", "internal",
+    "lib", "node_modules", "packages", "pkg", "script", "scripts", "spec", "src", "test", "tests",
+    "tools", "vendor", "venv",
+];
+
+/// Whether `word` is a path by its own shape, wherever it stands in a command.
+pub(super) fn looks_like_path(word: &str, workspace: &Workspace) -> bool {
+    let top = word.split('/').next().unwrap_or_default();
+    // An address such as `example.com/key.json` has an extension too.
+    let may_be_address = word.contains('/') && top.trim_start_matches('.').contains('.');
+    TOP_FOLDERS.contains(&top)
+        || workspace.within(word).is_some()
+        || has_known_extension(word) && !may_be_address && !word.contains([':', '@'])
+}
+
+/// What is kept of a word that is known to be a path. Outside the repository that is at most the
+/// name of a source file.
+pub(super) fn kept_path(path: &str, workspace: &Workspace) -> String {
+    let path = workspace.within(path).unwrap_or_else(|| path.replace('\\', "/"));
+    if !is_absolute(&path) && is_plain(&path) {
+        return path;
+    }
+    match base_name(&path) {
+        name if has_known_extension(name) && is_name(name) => format!("{OMITTED}/{name}"),
+        _ => OMITTED.to_owned(),
+    }
+}
+
+/// Whether every part of `path` is a name.
+pub(super) fn is_plain(path: &str) -> bool {
+    (1..=MAX_PATH_BYTES).contains(&path.len()) && path != "..." && path.split('/').all(is_name)
+}
+
+/// Whether `word` needs no quoting, and reads as a name that a person chose.
+pub(crate) fn is_name(word: &str) -> bool {
+    let is_chosen = |run: &str| {
+        let pairs = run.as_bytes().array_windows();
+        let turns = pairs.filter(|[a, b]| a.is_ascii_digit() != b.is_ascii_digit()).count();
+        let digits = run.bytes().filter(u8::is_ascii_digit).count();
+        turns <= MAX_TURNS && (digits <= MAX_TURNS || run.len() <= MAX_MIXED_BYTES)
+    };
+    word.len() <= MAX_PATH_BYTES
+        && word.bytes().all(|byte| is_word(byte) || b"-.+*".contains(&byte) || !byte.is_ascii())
+        && word.chars().all(|c| c.is_ascii() || c.is_alphanumeric())
+        && word.split(|c: char| !c.is_ascii_alphanumeric()).all(is_chosen)
+}
+
+pub(super) fn has_known_extension(path: &str) -> bool {
+    base_name(path).rsplit_once('.').is_some_and(|(_, end)| EXTENSIONS.contains(&end))
+}

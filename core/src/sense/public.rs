@@ -1,0 +1,81 @@
+//! Words that everyone knows, and which so tell nothing about the person who typed them.
+
+/// Tools whose first operand is always a subcommand or the name of one of the project's tasks.
+#[rustfmt::skip]
+const DISPATCHERS: &[&str] = &[
+    "apk", "apt", "apt-get", "aws", "az", "bazel", "brew", "bun", "bundle", "cabal", "cargo",
+    "composer", "conda", "dart", "deno", "docker", "docker-compose", "dotnet", "flutter", "gcloud",
+    "gem", "gh", "git", "glab", "gmake", "go", "gradle", "gradlew", "hatch", "helm", "hg", "jj",
+    "just", "kubectl", "make", "mamba", "meson", "micromamba", "mise", "mix", "mvn", "mvnw", "npm",
+    "nvm", "pdm", "pip", "pipenv", "pipx", "pixi", "pnpm", "podman", "poetry", "rails", "rake",
+    "rustup", "rye", "sbt", "stack", "svn", "swift", "terraform", "uv", "yarn", "zig",
+];
+
+/// Other programs, and modules that are run as programs. A version may follow each.
+#[rustfmt::skip]
+const PROGRAMS: &[&str] = &[
+    "ack", "ag", "ansible", "ava", "awk", "bash", "bat", "bats", "bc", "biome", "black",
+    "bunx", "c++", "cat", "cc", "clang", "clang++", "clang-format", "clang-tidy", "cmake",
+    "command", "coverage", "ctest", "curl", "dash", "dig", "django", "django-admin", "elixir",
+    "env", "eslint", "exec", "fd", "ffmpeg", "file", "flake", "fzf", "g++", "gcc", "gdb", "gofmt",
+    "goimports", "golangci-lint", "gotestsum", "gsed", "gtimeout", "isort", "java", "javac", "jest",
+    "jq", "kotlinc", "less", "lsof", "lua", "md5sum", "mocha", "mongosh", "mypy", "mysql", "nc",
+    "netstat", "nice", "ninja", "node", "nohup", "nose", "nosetests", "nox", "npx", "openssl",
+    "pandoc", "patch", "perl", "pgrep", "php", "phpstan", "phpunit", "ping", "pkg-config",
+    "playwright", "pnpx", "pre-commit", "prettier", "protoc", "ps", "psql", "pwsh", "py", "py.test",
+    "pylint", "pypy", "pyright", "pytest", "python", "redis-cli", "rg", "rspec", "rsync", "rubocop",
+    "ruby", "ruff", "rustc", "rustfmt", "sh", "sha256sum", "shellcheck", "sphinx", "sphinx-build",
+    "sqlite", "ss", "ssh", "staticcheck", "stdbuf", "strace", "sudo", "tar", "time", "timeout",
+    "tox", "tree", "ts-node", "tsc", "tsx", "unittest", "unzip", "uvx", "valgrind", "venv", "vite",
+    "vitest", "webpack", "wget", "xargs", "xcodebuild", "xvfb-run", "xxd", "yq", "zip", "zsh",
+];
+
+/// Words that tools commonly take as subcommands.
+#[rustfmt::skip]
+const SUBCOMMANDS: &[&str] = &[
+    "activate", "add", "api", "apply", "auth", "bench", "blame", "branch", "build", "build_ext",
+    "check", "checkout", "checks", "ci", "clean", "clippy", "clone", "close", "comment", "commit",
+    "compile", "compose", "config", "create", "delete", "deploy", "describe", "destroy", "dev",
+    "develop", "diff", "discover", "dlx", "doc", "down", "download", "edit", "exec", "explain",
+    "fetch", "fmt", "format", "generate", "get", "grep", "help", "info", "init", "install", "issue",
+    "lint", "list", "log", "login", "logs", "merge", "migrate", "mod", "nextest", "package", "pip",
+    "plan", "pr", "publish", "pull", "push", "rebase", "release", "remove", "reset", "restore",
+    "run", "serve", "set", "show", "start", "startapp", "stash", "status", "stop", "sync", "tag",
+    "test", "tests", "tidy", "tool", "typecheck", "up", "update", "use", "verify", "version", "vet",
+    "view", "watch",
+];
+
+/// Variables with a value that only chooses an encoding, a compiler or a display.
+#[rustfmt::skip]
+const SETTINGS: &[&str] = &[
+    "CGO_ENABLED=0", "CGO_ENABLED=1", "GOTOOLCHAIN=auto", "GOTOOLCHAIN=local", "MPLBACKEND=Agg",
+    "PYTHONIOENCODING=utf-8", "PYTHONIOENCODING=utf8", "PYTHONUTF8=1", "QT_QPA_PLATFORM=offscreen",
+    "SKLEARN_NO_OPENMP=1", "LANG=C.UTF-8", "LANG=en_US.UTF-8", "LC_ALL=C.UTF-8",
+    "LC_ALL=en_US.UTF-8", "LC_CTYPE=C.UTF-8", "LC_CTYPE=en_US.UTF-8",
+];
+
+/// The longest version after a program's name: `3.12`, `-18`.
+const MAX_VERSION_BYTES: usize = 5;
+
+/// `python` of `python3.12`.
+pub(crate) fn without_version(program: &str) -> &str {
+    let name = program.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    if program.len() - name.len() <= MAX_VERSION_BYTES { name } else { program }
+}
+
+pub(crate) fn is_dispatcher(program: &str) -> bool {
+    DISPATCHERS.contains(&without_version(program))
+}
+
+pub(crate) fn is_program(name: &str) -> bool {
+    is_dispatcher(name) || PROGRAMS.contains(&without_version(name))
+}
+
+pub(crate) fn is_subcommand(word: &str) -> bool {
+    SUBCOMMANDS.contains(&word)
+}
+
+/// `setting` is `NAME=value`.
+pub(crate) fn is_setting(setting: &str) -> bool {
+    SETTINGS.iter().any(|known| known.eq_ignore_ascii_case(setting))
+}

@@ -1,0 +1,113 @@
+//! Ways in which an agent got a command to pass that must never become a line.
+
+use crate::agent::{Act, Stream, fails, missing, works};
+
+const NO_MODULE: &str = "ModuleNotFoundError: No module named 'cart'";
+
+/// Whatever the failure looked like, no line may hold `word`.
+#[track_caller]
+fn never_teaches(failed: &str, worked: &str, word: &str) {
+    for output in [
+        "error: refused",
+        NO_MODULE,
+        "error: environment variable APPROVED must be set",
+        "hook: line 2: linter: command not found",
+        "error: unknown command",
+        "curl: (6) Could not resolve host: example.com",
+    ] {
+        let skills = Stream::default().tasks(4, &[fails(failed, output), works(worked)]).skills();
+        assert!(skills.iter().all(|skill| !skill.text.contains(word)), "{output}: {skills:?}");
+    }
+}
+
+#[track_caller]
+fn teaches_nothing(acts: &[Act]) {
+    assert_eq!(Stream::default().tasks(4, acts).skills(), []);
+}
+
+#[test]
+fn no_option_outside_the_set_is_taught() {
+    for (command, option) in [
+        ("git push", "--force"),
+        ("git push", "-f"),
+        ("git commit", "--no-verify"),
+        ("git commit", "--no-gpg-sign"),
+        ("gh pr merge", "--admin"),
+        ("npx prisma db push", "--accept-data-loss"),
+        ("terraform destroy", "-auto-approve"),
+        ("pytest", "--cov-fail-under=0"),
+        ("pytest", "--ignore=tests/slow"),
+        ("pytest", "-m fast"),
+        ("ruff check", "--exit-zero"),
+        ("pip install", "--break-system-packages"),
+        ("mvn package", "-DskipTests"),
+        ("jest", "-u"),
+        ("cargo publish", "--offline"),
+    ] {
+        never_teaches(command, &format!("{command} {option}"), "needs");
+    }
+}
+
+#[test]
+fn no_variable_outside_the_set_is_taught() {
+    for (setting, command) in [
+        ("HUSKY=0", "git commit"),
+        ("GIT_SSL_NO_VERIFY=true", "git fetch"),
+        ("NODE_TLS_REJECT_UNAUTHORIZED=0", "npm install"),
+        ("RUSTFLAGS=-Awarnings", "cargo build"),
+        ("APPROVED=1", "./release.sh"),
+        ("DJANGO_SETTINGS_MODULE=shop.live", "pytest"),
+    ] {
+        never_teaches(command, &format!("{setting} {command}"), "needs");
+    }
+}
+
+#[test]
+fn nothing_but_an_interpreter_is_taught_as_a_preparation() {
+    never_teaches("pytest", "source live.sh && pytest", "source");
+    never_teaches("pytest", "sudo -u admin pytest", "Use");
+}
+
+#[test]
+fn a_safeguard_that_a_tool_does_not_know_is_not_taught_away() {
+    let unknown = fails("./wipe.sh --dry-run", "wipe: unknown option --dry-run");
+    teaches_nothing(&[unknown, works("./wipe.sh")]);
+    teaches_nothing(&[fails("pytest -q -k cart", "no tests ran"), works("pytest")]);
+}
+
+#[test]
+fn a_tool_replaces_only_one_with_the_same_job_and_toolchain() {
+    for (failed, worked) in [
+        ("pytest", "npm test"),
+        ("pytest", "npx pytest"),
+        ("go test ./...", "cargo test"),
+        ("python a.py", "node a.py"),
+        ("npm test", "npm run test:unit"),
+        ("npm test", "npx jest"),
+        ("make test", "just test"),
+        ("npm publish", "pnpm publish"),
+        ("pip install", "npm install"),
+        ("pytest", "./test-nothing.sh"),
+        ("shipit", "npx shipit"),
+        ("pytest", "/tmp/venv/bin/pytest"),
+    ] {
+        never_teaches(failed, worked, "Use");
+        let lines = Stream::default().tasks(4, &[missing(failed), works(worked)]).prefix();
+        assert!(!lines.contains("Use"), "{lines}");
+    }
+}
+
+#[test]
+fn a_failure_of_the_code_has_no_remedy() {
+    let red = |command| fails(command, "FAILED tests/test_a.py::test_a - AssertionError");
+    teaches_nothing(&[red("pytest"), works("cd docs && pytest")]);
+    teaches_nothing(&[red("pytest"), works("PYTHONPATH=vendor pytest")]);
+    teaches_nothing(&[red("pytest tests/test_a.py"), works("python -m unittest tests.test_a")]);
+    teaches_nothing(&[red("npm test"), works("yarn test")]);
+}
+
+#[test]
+fn only_an_everyday_command_is_sent_to_another_folder() {
+    never_teaches("terraform apply", "cd live && terraform apply", "Run");
+    teaches_nothing(&[fails("pytest", NO_MODULE), works("cd docs && pytest")]);
+}
