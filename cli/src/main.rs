@@ -26,6 +26,8 @@ enum Command {
     Recall {
         /// The id that the shortened output gives
         id: String,
+        /// Only these lines, as in 120-180
+        lines: Option<economizer::LineRange>,
     },
     /// Show what was learned, on what evidence, and what it saved
     Status(status::Args),
@@ -58,7 +60,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Install { agent } => install::install(agent),
         Command::Uninstall { agent } => install::uninstall(agent),
         Command::Hook(args) => return Ok(hook::run(&args)),
-        Command::Recall { id } => hook::recall(&id),
+        Command::Recall { id, lines } => hook::recall(&id, lines),
         Command::Status(args) => status::run(&args),
         Command::Forget { skill, state } => status::forget(&state, &skill),
         Command::Keep { tool, state } => status::keep(&state, &tool),

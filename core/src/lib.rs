@@ -82,8 +82,8 @@ pub mod workflow;
 pub use arrivals::Arrival;
 pub use config::{Config, Mode};
 pub use context::{
-    CacheAdvice, CacheLifetime, ContextConfig, ContextStatus, Cut, CutKind, Elided, OutputStatus,
-    Preparation, Rewrite, RewriteReason, Summary,
+    CacheAdvice, CacheLifetime, ContextConfig, ContextStatus, Cut, CutKind, Elided, LineRange,
+    OutputStatus, Preparation, Rewrite, RewriteReason, Summary,
 };
 pub use controller::{Controller, Learned, Status};
 pub use conversation::{

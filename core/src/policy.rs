@@ -107,6 +107,18 @@ pub struct Step {
     pub activity: crate::Activity,
     /// Why it failed, if it did.
     pub failure: Option<Failure>,
-    /// Set when it wrote a whole file where an edit would have done.
+    /// Set when it wrote a whole file where an edit would have done, or wrote one of our markers.
     pub overwrite: Option<Overwrite>,
+}
+
+impl Step {
+    /// All that the model is to be told about this call, after the results of the whole batch.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        let redirect = match &self.action {
+            Action::Redirect { message, .. } => Some(message.as_str()),
+            _ => None,
+        };
+        let overwrite = self.overwrite.as_ref().and_then(|overwrite| overwrite.message.as_deref());
+        overwrite.into_iter().chain(redirect)
+    }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub(crate) use self::stored::embedded;
-use crate::context::{Context, Sent, Tally};
+use crate::context::{Context, Sent, Tally, writes_marker};
 use crate::cost::{Lever, Meter, PrefixCache, PrefixUse, tokens};
 use crate::guard::Guard;
 use crate::model::{Answer, Receipts};
@@ -16,7 +16,7 @@ use crate::sense::Sense;
 use crate::skills::Notes;
 use crate::tools::Toolbox;
 use crate::trace::Part;
-use crate::workflow::RewriteWatch;
+use crate::workflow::{Overwrite, RewriteWatch};
 use crate::{
     Action, Answered, Call, Config, Controller, Error, Ledger, Mode, Outcome, Policy, Preparation,
     Request, RequestKind, Result, Route, Step, Task, Trace, Turn, Usage, hash,
@@ -215,6 +215,9 @@ impl Run {
             self.meter.change_unsent(Lever::Guard, self.meter.tokens(message.len()));
         }
         let mut overwrite = self.overwrites.observe(&seen);
+        if config.context.shaping == Mode::On && writes_marker(&seen) {
+            overwrite = Some(Overwrite::of_marker(&seen));
+        }
         if let Some(overwrite) = &mut overwrite {
             overwrite.message.take_if(|_| config.context.shaping != Mode::On);
             self.meter.change_unsent(

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
+use economizer::LineRange;
 use economizer_store::{Originals, state_folder};
 
 use super::{Agent, Project};
@@ -19,12 +20,12 @@ pub fn keep(project: &Project, id: &str, text: &str) -> Result<()> {
     Ok(Originals::in_folder(project.folder.join(FOLDER)).keep(id, text)?)
 }
 
-/// Prints the whole of an output that a hook shortened.
+/// Prints an output that a hook shortened, or some `lines` of it.
 ///
 /// # Errors
 ///
-/// When nothing is kept under `id`.
-pub fn recall(id: &str) -> Result<()> {
+/// When nothing is kept under `id`, or it has no such lines.
+pub fn recall(id: &str, lines: Option<LineRange>) -> Result<()> {
     expire()?;
     // The hook that sees this output takes the part that follows a colon.
     let name = id.split(':').next().unwrap_or(id);

@@ -1,5 +1,6 @@
 //! What replaying one conversation showed, turn by turn, for the report.
 
+use economizer::workflow::OverwriteReason;
 use economizer::{Action, Activity, Prices, Step, Trace, Usage};
 
 use super::totals::Totals;
@@ -49,7 +50,9 @@ impl From<&Step> for SeenCall {
         Self {
             activity: step.activity,
             signature: step.failure.as_ref().map(|failure| failure.signature.clone()),
-            overwrite_tokens: step.overwrite.as_ref().map(|overwrite| overwrite.wasted_tokens),
+            overwrite_tokens: (step.overwrite.as_ref())
+                .filter(|overwrite| overwrite.reason != OverwriteReason::Marker)
+                .map(|overwrite| overwrite.wasted_tokens),
             intervention: match step.action {
                 Action::Redirect { .. } => Some(Intervention::Redirect),
                 Action::Abort { .. } => Some(Intervention::Abort),

@@ -1,6 +1,7 @@
 //! Settings for what the model is sent.
 
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
 
 use crate::config::within;
 use crate::{Error, Mode, Result};
@@ -16,6 +17,9 @@ pub struct ContextConfig {
     /// Outputs up to this many bytes pass untouched. Default 500; below that a cut saves little
     /// more than its marker costs.
     pub small_bytes: u32,
+    /// Tools whose outputs are never shaped, whatever their size. `*` stands for any text, as in
+    /// `mcp__*`.
+    pub exempt_tools: Vec<String>,
     /// Whether old outputs are elided when that pays. On by default, on a host that allows rewriting.
     pub elision: Mode,
     /// Elide every output older than this many turns, whatever it costs. For comparison only: on a
@@ -58,6 +62,7 @@ impl ContextConfig {
         Self {
             shaping: Mode::Off,
             small_bytes: 500,
+            exempt_tools: Vec::new(),
             elision: Mode::Off,
             keep_last_turns: None,
             elide_at: None,
@@ -86,6 +91,10 @@ impl ContextConfig {
             )),
             _ => Ok(()),
         }
+    }
+
+    pub(super) fn exempts(&self, tool: &str) -> bool {
+        self.exempt_tools.iter().any(|pattern| WildMatch::new(pattern).matches(tool))
     }
 
     /// Whether any setting can lead to a rewrite of history.

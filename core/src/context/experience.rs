@@ -92,9 +92,9 @@ pub(crate) struct Experience {
 pub struct OutputStatus {
     /// The kind of output.
     pub activity: Activity,
-    /// From dropping passing tests, progress lines, echoes and repeats. They stay when negative.
+    /// From dropping passing tests, echoes and repeats. They stay when negative.
     pub routine: f64,
-    /// From shortening large outputs. They are shortened when positive.
+    /// From shortening large and huge outputs. Each size is shortened on its own evidence.
     pub bulk: f64,
 }
 
@@ -154,7 +154,7 @@ impl Experience {
         let outputs = self.kinds.iter().map(|(&activity, kind)| OutputStatus {
             activity,
             routine: kind.gain.routine.round(),
-            bulk: kind.gain.bulk.round(),
+            bulk: (kind.gain.bulk + kind.gain.huge).round(),
         });
         ContextStatus {
             outputs: outputs.filter(|output| output.routine != 0.0 || output.bulk != 0.0).collect(),

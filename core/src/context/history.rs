@@ -44,6 +44,7 @@ impl Source {
             _ if self.call() == 0 => None,
             1 => Some(Part::Routine),
             2 => Some(Part::Bulk),
+            3 => Some(Part::Huge),
             _ => None,
         }
     }
@@ -227,7 +228,9 @@ impl History {
             self.need_whole(call, meter, tally);
             return Lever::Elision;
         }
-        if let Some(part) = [Part::Bulk, Part::Routine].into_iter().find(|&part| cut[part]) {
+        if let Some(part) =
+            [Part::Huge, Part::Bulk, Part::Routine].into_iter().find(|&part| cut[part])
+        {
             self.need_part(call, part, meter, tally);
         }
         Lever::Shaping

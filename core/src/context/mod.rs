@@ -6,6 +6,7 @@ mod elision;
 mod exact;
 mod experience;
 mod history;
+mod line_range;
 mod output;
 mod overflow;
 mod part;
@@ -27,8 +28,10 @@ pub use cache::{CacheAdvice, CacheLifetime};
 pub use config::ContextConfig;
 pub use experience::{ContextStatus, OutputStatus};
 pub(crate) use experience::{Experience, Tally};
+pub use line_range::LineRange;
 pub(crate) use output::Sent;
 pub use rewrite::{Elided, Rewrite, RewriteReason, Summary};
+pub(crate) use shape::writes_marker;
 pub use shape::{Cut, CutKind};
 
 use self::cache::Clock;

@@ -2,17 +2,17 @@
 
 use super::history::{Fate, Output};
 use super::part::{ByPart, Part};
-use super::shape::{self, Draft, FLOOD_BYTES, HUGE_BYTES};
-use super::visible::Source;
+use super::shape::{self, Draft, FLOOD_BYTES, HUGE_BYTES, Source};
 use super::{Context, ContextConfig, Cut, CutKind, recall};
 use crate::cost::{Lever, Meter, input_words};
 use crate::sense::Observation;
 use crate::{Activity, Mode, hash, lines};
 
-/// Shaping that saves less than this is not worth a changed output.
+/// A changed output is a risk, and is worth it only if it saves this much, and this part of itself.
 const MIN_SAVED_BYTES: usize = 80;
+const MIN_SAVED_ONE_IN: usize = 25;
 /// An agent that wants the exact text gets it, up to this size.
-const MAX_EXACT_BYTES: usize = 2 * HUGE_BYTES;
+const MAX_EXACT_BYTES: usize = FLOOD_BYTES;
 
 /// What to send for one call.
 #[derive(Default)]
@@ -64,7 +64,7 @@ impl Context {
         let recall = self.recall.as_ref()?;
         let asked = recall.asked(seen.call.tool, seen.call.input)?;
         let pages = self.can_replace(seen) && !asked.filtered;
-        let page = pages.then(|| recall.page(seen.call.output, &asked, self.limit_bytes()));
+        let page = pages.then(|| recall.answer(seen.call.output, &asked, self.limit_bytes()));
         let (text, cuts) = page.flatten().unzip();
         let sent = Sent { text, cuts: cuts.unwrap_or_default(), ..Sent::default() };
         let lever = self.history.recall(asked.id, meter, &mut self.tally);
@@ -95,14 +95,22 @@ impl Context {
         }
 
         let mut draft = Draft::new(seen);
-        let marks = config.shaping != Mode::Off && !exact && !seen.call.verbatim;
+        let is_exempt = seen.call.verbatim || config.exempts(seen.call.tool);
+        let marks = config.shaping != Mode::Off && !exact && !is_exempt;
         if marks {
-            shape::mark_routine(&mut draft, seen, &self.history);
+            // Without a way back, only what loses nothing is done. Observing prices it all.
+            let may_lose = self.recall.is_some() || config.shaping != Mode::On;
+            if may_lose {
+                shape::clean_terminal_codes(&mut draft, seen);
+                shape::mark_passing(&mut draft, seen, &self.history);
+                shape::mark_echo(&mut draft, seen, &self.visible);
+                shape::thin_numbers(&mut draft, seen);
+            }
             if self.refers_back {
                 shape::mark_repeats(&mut draft, seen, call, &mut self.visible, &self.history);
             }
-            if !keeps_bulk {
-                shape::mark_bulk(&mut draft, seen, &self.history);
+            if may_lose && !keeps_bulk {
+                shape::mark_bulk(&mut draft, seen, &self.history, self.limit_bytes());
             }
         }
         let id = recall::id(content);
@@ -122,7 +130,7 @@ impl Context {
         if cut.routine {
             self.pin_sources(&draft, turn);
         }
-        if cut.routine || cut.bulk {
+        if cut.routine || cut.shortens() {
             self.exactness.note_cut(seen, content);
         }
         let output = Output {
@@ -158,15 +166,15 @@ impl Context {
     ) -> Option<(Sent, ByPart<bool>)> {
         let cut = ByPart::from_fn(|part| self.may_cut(part, draft, seen, meter));
         // Only the two ends of an oversized output were read, so it is either shortened or left alone.
-        if seen.skipped.is_some() && !cut.bulk {
+        if seen.skipped.is_some() && !(cut.huge && draft.floods) {
             return None;
         }
-        if !cut.routine && !cut.bulk && !draft.tidies() {
+        if !cut.routine && !cut.shortens() && !draft.tidies() {
             return None;
         }
-        let way_back = self.recall.as_ref().map(|recall| recall.instruction(id));
-        let (text, cuts) = shape::render(draft, seen, cut, way_back.as_deref());
-        let is_smaller = text.len() + MIN_SAVED_BYTES <= seen.call.output.len();
+        let (text, cuts) = shape::render(draft, seen, cut, self.recall.as_ref(), id);
+        let whole = seen.call.output.len();
+        let is_smaller = text.len() + MIN_SAVED_BYTES.max(whole / MIN_SAVED_ONE_IN) <= whole;
         is_smaller.then_some((Sent { text: Some(text), cuts, ..Sent::default() }, cut))
     }
 
@@ -177,10 +185,10 @@ impl Context {
     /// Whether the agent reads a file again that was sent shortened. That is a re-fetch by other means.
     fn came_back(&mut self, seen: &Observation, meter: &Meter) -> bool {
         let earlier = seen.reads.first().and_then(|path| self.history.latest(hash::key(path)));
-        let shortened = earlier.filter(|output| output.cut.bulk).map(|output| output.call);
-        shortened
-            .inspect(|&call| self.history.need_part(call, Part::Bulk, meter, &mut self.tally))
-            .is_some()
+        let Some(output) = earlier.filter(|output| output.cut.shortens()) else { return false };
+        let (call, part) = (output.call, if output.cut.huge { Part::Huge } else { Part::Bulk });
+        self.history.need_part(call, part, meter, &mut self.tally);
+        true
     }
 
     /// Marks the earlier output that this call makes out of date, and returns the call's subject.
@@ -212,14 +220,8 @@ impl Context {
         let gain = kind.gain[part];
         let bytes = draft.bytes(part);
         match part {
-            // A reference loses nothing, so it needs no way back.
-            Part::Routine => {
-                bytes > 0 && gain >= 0.0 && (self.recall.is_some() || draft.only_repeats())
-            }
-            Part::Bulk if self.recall.is_none() => false,
-            Part::Bulk if bytes >= HUGE_BYTES || seen.skipped.is_some() => {
-                gain >= 0.0 || bytes >= FLOOD_BYTES
-            }
+            Part::Routine => bytes > 0 && gain >= 0.0,
+            Part::Huge => (bytes > 0 || seen.skipped.is_some()) && (gain >= 0.0 || draft.floods),
             Part::Bulk => {
                 let turns_left = self.experience.turns_left(self.tally.open_length);
                 let spared =
@@ -248,8 +250,8 @@ impl Context {
     fn remember(&mut self, draft: &Draft, seen: &Observation, call: u32, cut: ByPart<bool>) {
         let is_cut = |part: Option<Part>| part.is_some_and(|part| cut[part]);
         let (mut at, mut rest) = (0, seen.call.output);
-        for rows in draft.rows.chunk_by(|a, b| a.part() == b.part()) {
-            let (part, range) = (rows[0].part(), at..at + rows.len());
+        for rows in draft.rows.chunk_by(|a, b| draft.part(a) == draft.part(b)) {
+            let (part, range) = (draft.part(&rows[0]), at..at + rows.len());
             // One long text is scanned much faster than its lines are.
             let bytes = seen.lines[range.clone()].iter().map(|line| line.text.len() + 1).sum();
             let (text, after) = rest.split_at_checked(bytes).unwrap_or((rest, ""));
@@ -263,17 +265,20 @@ impl Context {
                     self.history.show(row.text(), call, part, !is_cut(part));
                 }
             }
-            if self.refers_back && !is_cut(part) && seen.skipped.is_none() {
-                self.visible.add(call, &draft.lines[range.clone()]);
-            }
             (at, rest) = (range.end, after);
+        }
+        if self.refers_back && draft.is_referable(seen) {
+            let sent = draft.rows.split(|row| is_cut(draft.part(row)) || !row.shows_its_key());
+            let sent: Vec<Vec<_>> =
+                sent.map(|rows| rows.iter().map(|it| it.key).collect()).collect();
+            self.visible.add(call, &sent);
         }
     }
 
     /// Notes on each earlier output that `draft` refers to it.
     fn pin_sources(&mut self, draft: &Draft, turn: u32) {
         for reference in &draft.references {
-            if let Source::Call { call, .. } = reference.source
+            if let Source::Call(call) = reference.source
                 && let Some(source) = self.history.get_mut(call)
             {
                 source.referred_at = Some(turn);

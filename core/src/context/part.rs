@@ -1,4 +1,4 @@
-//! The two parts of an output that shaping can leave out. Each earns its place apart.
+//! The parts of an output that shaping can leave out. Each earns its place apart.
 
 use std::ops::{AddAssign, Index, IndexMut, Mul};
 
@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
-    /// Passing tests, progress lines, echoes and repeats.
+    /// Passing tests, echoes and repeats.
     Routine,
     /// The least relevant lines of a large output.
     Bulk,
+    /// The same of a huge one. Its gains are so large that they would pay for any cuts of the others.
+    Huge,
 }
 
 /// One value for each [`Part`].
@@ -17,11 +19,19 @@ pub(super) enum Part {
 pub(super) struct ByPart<T> {
     pub routine: T,
     pub bulk: T,
+    #[serde(default)]
+    pub huge: T,
+}
+
+impl ByPart<bool> {
+    pub fn shortens(self) -> bool {
+        self.bulk || self.huge
+    }
 }
 
 impl<T> ByPart<T> {
     pub fn from_fn(value: impl Fn(Part) -> T) -> Self {
-        Self { routine: value(Part::Routine), bulk: value(Part::Bulk) }
+        Self { routine: value(Part::Routine), bulk: value(Part::Bulk), huge: value(Part::Huge) }
     }
 }
 
@@ -32,6 +42,7 @@ impl<T> Index<Part> for ByPart<T> {
         match part {
             Part::Routine => &self.routine,
             Part::Bulk => &self.bulk,
+            Part::Huge => &self.huge,
         }
     }
 }
@@ -41,6 +52,7 @@ impl<T> IndexMut<Part> for ByPart<T> {
         match part {
             Part::Routine => &mut self.routine,
             Part::Bulk => &mut self.bulk,
+            Part::Huge => &mut self.huge,
         }
     }
 }
@@ -49,6 +61,7 @@ impl AddAssign for ByPart<f64> {
     fn add_assign(&mut self, other: Self) {
         self.routine += other.routine;
         self.bulk += other.bulk;
+        self.huge += other.huge;
     }
 }
 

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Cut, CutKind, OwnTool, Route, Task};
+use super::LineRange;
+use crate::cost::count;
+use crate::{Cut, CutKind, OwnTool, Route, Task, hash};
 
 pub(super) const TOOL: &str = "recall_output";
 /// A page is larger than any output that a harness sends whole, so most originals take one.
@@ -23,14 +25,15 @@ pub(super) enum Recall {
 pub(super) struct Asked<'a> {
     pub id: &'a str,
     page: usize,
+    lines: Option<LineRange>,
     /// The command has more to it, such as a pipe, so its output is not the original itself.
     pub filtered: bool,
 }
 
 impl<'a> Asked<'a> {
-    fn new(name: &'a str, filtered: bool) -> Self {
+    fn new(name: &'a str, lines: Option<LineRange>, filtered: bool) -> Self {
         let (id, page) = name.split_once(':').unwrap_or((name, "1"));
-        Self { id, page: page.parse().unwrap_or(1).max(1), filtered }
+        Self { id, page: page.parse().unwrap_or(1).max(1), lines, filtered }
     }
 }
 
@@ -46,9 +49,9 @@ impl Recall {
     pub fn tool(&self) -> Option<OwnTool> {
         matches!(self, Self::Tool).then(|| OwnTool {
             name: TOOL.into(),
-            description: "Get a shortened output in full.".into(),
+            description: "Get a shortened output.".into(),
             parameters: json!({
-                "properties": { "id": { "type": "string" } },
+                "properties": { "id": { "type": "string" }, "lines": { "type": "string" } },
                 "required": ["id"],
                 "type": "object",
             }),
@@ -63,18 +66,28 @@ impl Recall {
         }
     }
 
+    /// What follows an instruction, to tell how to get only some lines.
+    pub fn range_hint(&self) -> &'static str {
+        match self {
+            Self::Tool => "; for some output lines, add lines=FIRST-LAST",
+            Self::Command(_) => "; for some output lines, add FIRST-LAST",
+        }
+    }
+
     /// What a call asks for, if it is a recall.
     pub fn asked<'a>(&self, tool: &str, input: &'a Value) -> Option<Asked<'a>> {
         let Self::Command(command) = self else {
             let name = (tool == TOOL).then(|| input["id"].as_str().unwrap_or_default())?;
-            return Some(Asked::new(name.trim(), false));
+            let lines = input["lines"].as_str().and_then(|lines| lines.parse().ok());
+            return Some(Asked::new(name.trim(), lines, false));
         };
         let typed = input["command"].as_str().or(input["cmd"].as_str())?;
         let arguments =
             typed.trim().strip_prefix(command.as_str())?.strip_prefix(' ')?.trim_start();
         let rest = arguments.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
         let name = &arguments[..arguments.len() - rest.len()];
-        (!name.is_empty()).then(|| Asked::new(name, !rest.is_empty()))
+        let lines = rest.strip_prefix(' ').and_then(|lines| lines.parse().ok());
+        (!name.is_empty()).then(|| Asked::new(name, lines, !rest.is_empty() && lines.is_none()))
     }
 
     /// The id to fetch for a call. A filtered recall is the shell's to run.
@@ -83,25 +96,37 @@ impl Recall {
         Some(Route::Recall { id: asked.id.into() })
     }
 
-    /// One page of an original that would flood the window, or be cut by the host at `limit` bytes,
-    /// if it came back at once.
-    pub fn page(
-        &self,
-        text: &str,
-        &Asked { id, page, .. }: &Asked,
-        limit: usize,
-    ) -> Option<(String, Vec<Cut>)> {
+    /// What to send of a recalled `text`, where that is not all of it: the lines that were asked
+    /// for, and of those one page if they would flood the window or pass the host's `limit` in bytes.
+    pub fn answer(&self, text: &str, asked: &Asked, limit: usize) -> Option<(String, Vec<Cut>)> {
+        // A command that a shell really ran has picked the lines already.
+        let is_whole = matches!(self, Self::Tool) || id(hash::of(text)) == asked.id;
+        let picked = asked.lines.filter(|_| is_whole).map(|lines| lines.of(text));
+        let sent = match picked {
+            Some(Err(error)) => error.to_string(),
+            Some(Ok(lines)) => self.page(lines, asked, limit).unwrap_or_else(|| lines.to_owned()),
+            None => self.page(text, asked, limit)?,
+        };
+        let cut = Cut { kind: CutKind::Page, lines: count(sent.lines().count()) };
+        (sent != text).then(|| (sent, vec![cut]))
+    }
+
+    fn page(&self, text: &str, asked: &Asked, limit: usize) -> Option<String> {
         if text.len() <= PAGE_BYTES.min(limit) {
             return None;
         }
         let page_bytes = PAGE_BYTES.min(limit.saturating_sub(FOOTER_BYTES).max(FOOTER_BYTES));
         let pages = text.len().div_ceil(page_bytes);
-        let page = page.min(pages);
+        let page = asked.page.min(pages);
         let edge = |page: usize| text.floor_char_boundary(page * page_bytes);
         let shown = &text[edge(page - 1)..edge(page)];
-        let other = self.instruction(&format!("{id}:{}", page % pages + 1));
-        let cut = Cut { kind: CutKind::Page, lines: crate::cost::count(shown.lines().count()) };
-        Some((format!("{shown}\n[Page {page} of {pages}; for another: {other}]"), vec![cut]))
+        let lines = match (asked.lines, self) {
+            (Some(lines), Self::Tool) => format!(" lines={lines}"),
+            (Some(lines), Self::Command(_)) => format!(" {lines}"),
+            (None, _) => String::new(),
+        };
+        let other = self.instruction(&format!("{}:{}{lines}", asked.id, page % pages + 1));
+        Some(format!("{shown}\n[Page {page} of {pages}; for another: {other}]"))
     }
 }
 

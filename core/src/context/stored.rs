@@ -106,17 +106,18 @@ impl From<StoredKind> for Kind {
 struct StoredGain {
     routine: f64,
     bulk: f64,
+    huge: f64,
 }
 
 impl From<ByPart<f64>> for StoredGain {
-    fn from(ByPart { routine, bulk }: ByPart<f64>) -> Self {
-        Self { routine, bulk }
+    fn from(ByPart { routine, bulk, huge }: ByPart<f64>) -> Self {
+        Self { routine, bulk, huge }
     }
 }
 
 impl From<StoredGain> for ByPart<f64> {
-    fn from(StoredGain { routine, bulk }: StoredGain) -> Self {
-        Self { routine, bulk }
+    fn from(StoredGain { routine, bulk, huge }: StoredGain) -> Self {
+        Self { routine, bulk, huge }
     }
 }
 

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::cost::count;
-use crate::lines::Line;
 
 /// Lines are indexed in blocks of this many, so any repeat of twice this length is found.
 const BLOCK: usize = 4;
@@ -22,19 +21,33 @@ struct Span {
     hashes: Vec<u32>,
 }
 
+/// How one line compares with others.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Key {
+    /// Of its text without the tool's number.
+    pub hash: u32,
+    pub number: Option<u32>,
+}
+
+impl Key {
+    /// Whether `next` has the following number, or neither has one.
+    pub fn leads_to(self, next: Self) -> bool {
+        self.number.map(|number| number.wrapping_add(1)) == next.number
+    }
+}
+
 /// New lines that the model has seen before.
 pub(super) struct Repeat {
     pub lines: Range<usize>,
-    pub source: Source,
+    /// The call whose output showed them, and the number that the first had there.
+    pub call: u32,
+    pub first_number: Option<u32>,
 }
 
-/// Where it saw them.
-#[derive(Clone, Debug)]
-pub(super) enum Source {
-    /// In an earlier output, where the first of them had this number.
-    Call { call: u32, first_number: Option<u32> },
-    /// In these lines of the same output.
-    Above(Range<usize>),
+/// A line in an earlier output, and those that were sent after it without a break.
+pub(super) struct Place<'v> {
+    pub call: u32,
+    pub hashes: &'v [u32],
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,13 +69,36 @@ fn block_key(hashes: [u32; BLOCK]) -> u64 {
 }
 
 impl Visible {
-    /// Notes consecutive lines that were sent as they are.
-    pub fn add(&mut self, call: u32, lines: &[Line]) {
-        let follows = |a: &Line, b: &Line| a.number().map(|n| n.wrapping_add(1)) == b.number();
-        for lines in lines.chunk_by(follows).filter(|lines| lines.len() >= BLOCK) {
-            let hashes = lines.iter().map(|line| line.hash).collect();
-            self.spans.push(Span { call, first_number: lines[0].number(), hashes });
+    /// Notes an output, as the runs of its lines that were sent as they are.
+    pub fn add(&mut self, call: u32, sent: &[Vec<Key>]) {
+        let spans = || sent.iter().flat_map(|keys| keys.chunk_by(|a, b| a.leads_to(*b)));
+        let is_long = |keys: &[Key]| keys.len() >= BLOCK;
+        let mut in_long = FxHashSet::default();
+        if !spans().all(is_long) {
+            in_long.extend(spans().filter(|keys| is_long(keys)).flatten().map(|key| key.hash));
         }
+        // Nothing refers to a short span, but it can show that a line stands in two places.
+        for keys in spans() {
+            if is_long(keys) || keys.iter().any(|key| in_long.contains(&key.hash)) {
+                let hashes = keys.iter().map(|key| key.hash).collect();
+                self.spans.push(Span { call, first_number: keys[0].number, hashes });
+            }
+        }
+    }
+
+    pub fn hashes(&self) -> impl Iterator<Item = u32> {
+        self.spans.iter().flat_map(|span| span.hashes.iter().copied())
+    }
+
+    /// Every place of each line, by its hash, in the outputs of the calls that are `wanted`.
+    pub fn places(&self, wanted: impl Fn(u32) -> bool) -> FxHashMap<u32, Vec<Place<'_>>> {
+        let mut places: FxHashMap<u32, Vec<Place>> = FxHashMap::default();
+        for Span { call, hashes, .. } in self.spans.iter().filter(|span| wanted(span.call)) {
+            for (at, &hash) in hashes.iter().enumerate() {
+                places.entry(hash).or_default().push(Place { call: *call, hashes: &hashes[at..] });
+            }
+        }
+        places
     }
 
     /// Forgets the outputs that the model can no longer see.
@@ -96,24 +132,21 @@ impl Visible {
     }
 
     /// The runs of at least `min_lines` lines that were seen before, in order and without overlap.
-    pub fn repeats(&mut self, lines: &[Line], min_lines: usize) -> Vec<Repeat> {
+    pub fn repeats(&mut self, lines: &[Key], min_lines: usize) -> Vec<Repeat> {
         self.catch_up();
         let mut repeats = Vec::new();
         let (mut at, mut floor) = (0, 0);
-        while let Some(block) = lines.get(at..).and_then(<[Line]>::first_chunk::<BLOCK>) {
+        while let Some(block) = lines.get(at..).and_then(<[Key]>::first_chunk::<BLOCK>) {
             let found = self.index.get(&block_key(block.map(|line| line.hash)));
             let repeat = found.and_then(|&(span, line)| {
                 let span = self.spans.get(span as usize)?;
                 let (before, after) = span.hashes.split_at_checked(line as usize)?;
-                let same = |(new, old): &(&Line, &u32)| new.hash == **old;
+                let same = |(new, old): &(&Key, &u32)| new.hash == **old;
                 let back =
                     lines[floor..at].iter().rev().zip(before.iter().rev()).take_while(same).count();
                 let ahead = lines[at..].iter().zip(after).take_while(same).count();
                 let first_number = span.first_number.map(|n| n.saturating_add(line - count(back)));
-                Some(Repeat {
-                    lines: at - back..at + ahead,
-                    source: Source::Call { call: span.call, first_number },
-                })
+                Some(Repeat { lines: at - back..at + ahead, call: span.call, first_number })
             });
             match repeat.filter(|repeat| repeat.lines.len() >= min_lines) {
                 Some(repeat) => {
@@ -125,28 +158,4 @@ impl Visible {
         }
         repeats
     }
-}
-
-/// The runs of at least `min_lines` lines that repeat lines higher up in the same text, as a log
-/// does when every worker prints the same warning.
-pub(super) fn repeats_within(lines: &[Line], min_lines: usize) -> Vec<Repeat> {
-    let mut first_at = FxHashMap::with_capacity_and_hasher(lines.len(), FxBuildHasher);
-    let mut repeats = Vec::new();
-    let mut at = 0;
-    while let Some(block) = lines.get(at..).and_then(<[Line]>::first_chunk::<BLOCK>) {
-        let first = *first_at.entry(block_key(block.map(|line| line.hash))).or_insert(at);
-        let earlier = if first < at { &lines[first..] } else { &[] };
-        let pairs = lines[at..].iter().zip(earlier);
-        let length = pairs.take_while(|(new, old)| new.text == old.text).count();
-        if length >= min_lines {
-            repeats.push(Repeat {
-                lines: at..at + length,
-                source: Source::Above(first..at.min(first + length)),
-            });
-            at += length;
-        } else {
-            at += 1;
-        }
-    }
-    repeats
 }

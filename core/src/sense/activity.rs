@@ -3,8 +3,9 @@
 use super::command::BEFORE_SUBCOMMAND;
 use super::observation::{Activity, Command, Link};
 use super::text::{base_name, starts_with_any};
+use super::windows;
 
-/// What produced most of a script's output. In doubt that is a read, which is shaped least.
+/// What produced most of a script's output. In doubt that is whatever is shaped least.
 pub(super) fn of_script(commands: &[Command]) -> Activity {
     let pipelines = commands.split_inclusive(|command| command.link != Link::Pipe);
     pipelines.filter_map(of_pipeline).max_by_key(|&it| weight(it)).unwrap_or(Activity::Run)
@@ -12,6 +13,7 @@ pub(super) fn of_script(commands: &[Command]) -> Activity {
 
 fn weight(activity: Activity) -> u8 {
     match activity {
+        Activity::Other => 8,
         Activity::Read => 7,
         Activity::Check => 6,
         Activity::Install => 5,
@@ -19,13 +21,14 @@ fn weight(activity: Activity) -> u8 {
         Activity::History => 3,
         Activity::Search => 2,
         Activity::List => 1,
-        Activity::Edit | Activity::Plan | Activity::Other => 0,
+        Activity::Edit | Activity::Plan => 0,
     }
 }
 
 fn of_pipeline(stages: &[Command]) -> Option<Activity> {
     let made = stages.iter().fold(None, |made, stage| match (made, stage.activity) {
         (None, next) => next,
+        (Some(Activity::Other), _) => made,
         (Some(Activity::Read), Some(Activity::Search)) => Some(Activity::Search),
         (_, next @ Some(Activity::Check | Activity::Install | Activity::Run)) => {
             [made, next].into_iter().flatten().max_by_key(|&it| (!only_shows(it), weight(it)))
@@ -44,7 +47,10 @@ pub(super) fn only_shows(activity: Activity) -> bool {
 
 impl Command<'_> {
     pub(super) fn find_activity(&self) -> Option<Activity> {
-        Some(match self.program() {
+        if let Some(activity) = windows::activity(self) {
+            return activity;
+        }
+        Some(match self.program().trim_end_matches(".exe") {
             "cd" | "pushd" | "popd" | "export" | "unset" | "set" | "source" | "." | "echo"
             | "printf" | "true" | ":" | "sleep" | "wait" | "test" | "[" | "[[" | "read"
             | "exit" | "tee" | "sort" | "uniq" | "cut" | "tr" | "column" | "xargs" | "basename"
@@ -52,16 +58,14 @@ impl Command<'_> {
             "sed" | "gsed" | "perl" if self.edits_in_place() => Activity::Edit,
             "cat" | "head" | "tail" | "nl" | "sed" | "gsed" | "awk" | "less" | "more" | "bat"
             | "tac" | "jq" | "yq" | "od" | "xxd" | "hexdump" | "strings" | "zcat" | "json.tool"
-            | "pydoc" | "man" | "Get-Content" => Activity::Read,
-            "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" | "Select-String" => {
+            | "pydoc" | "man" => Activity::Read,
+            "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => {
                 if self.has(&["--files"]) { Activity::List } else { Activity::Search }
             }
             "find" if self.has(&["grep", "rg"]) => Activity::Search,
             "find" if self.has(&["cat", "head", "sed"]) => Activity::Read,
             "ls" | "find" | "fd" | "tree" | "du" | "wc" | "stat" | "file" | "pwd" | "which"
-            | "whereis" | "type" | "command" | "realpath" | "readlink" | "Get-ChildItem" => {
-                Activity::List
-            }
+            | "whereis" | "type" | "command" | "realpath" | "readlink" => Activity::List,
             "diff" | "cmp" => Activity::History,
             "git" | "hg" | "jj" | "svn" => self.version_control(),
             "cp" | "mv" | "rm" | "touch" | "mkdir" | "chmod" | "ln" | "patch" | "apply_patch" => {
@@ -116,6 +120,11 @@ impl Command<'_> {
             _ if is_test_script(program) || first.is_some_and(is_test_script) => Activity::Check,
             _ => Activity::Run,
         }
+    }
+
+    /// Whether it puts a number in front of each line.
+    pub fn numbers_lines(&self) -> bool {
+        self.program() == "nl" || self.program() == "cat" && self.has_option('n')
     }
 
     pub(super) fn edits_in_place(&self) -> bool {

@@ -10,6 +10,7 @@ use super::marks::{MAX_LINE, Mark, mark_all};
 use super::noise::{gist, has_codes, plain};
 use super::observation::{Activity, Command, Link};
 use super::text::{base_name, head_length, leading, starts_with_any};
+use super::windows;
 use crate::lines::clip;
 
 /// The code of a program whose reader, such as `head`, had seen enough.
@@ -151,6 +152,9 @@ fn starts_or_ends_with_complaint(commands: &[Command], body: &[&str]) -> bool {
 
 /// The line, if the shell or one of the programs speaks in it under its own name.
 fn complaint<'t>(commands: &[Command], line: &'t str) -> Option<&'t str> {
+    if windows::reports_missing_program(line) {
+        return Some(line);
+    }
     let speaker = head_length(line);
     let message = line[speaker..].strip_prefix(':')?.trim_ascii_start();
     if is_from_shell(line) {

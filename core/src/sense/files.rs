@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::command::BEFORE_SUBCOMMAND;
-use super::observation::{Command, Redirect};
+use super::observation::{Activity, Command, Redirect};
 use super::text::{base_name, has_extension, is_word, last_word, strip_any};
+use super::windows;
 
 /// More files than this in one command or patch are not followed.
 pub(super) const MAX_TOUCHED: usize = 64;
@@ -35,7 +36,8 @@ impl<'a> Command<'a> {
             _ if self.program() == "tee" => (self.operands(&[]).next()?, self.has_option('a')),
             output => output.as_ref().map(|to| (to.path.as_ref(), to.appends))?,
         };
-        (!path.starts_with("/dev/")).then_some(Redirect { path: path.into(), appends })
+        let is_device = path.starts_with("/dev/") || matches!(path, "$null" | "nul" | "NUL");
+        (!is_device).then_some(Redirect { path: path.into(), appends })
     }
 
     /// The text that it copies to its output unchanged.
@@ -72,7 +74,10 @@ impl<'a> Command<'a> {
             "sed" | "gsed" | "awk" | "jq" => all(shown, &["-e", "-f", "-v", "-F"], script()),
             "head" | "tail" => all(shown, &["-n", "-c"], 0),
             "nl" => all(shown, &["-b", "-v", "-w", "-s"], 0),
-            "cat" | "bat" | "less" | "more" | "tac" | "Get-Content" => all(shown, &[], 0),
+            "cat" | "bat" | "less" | "more" | "tac" => all(shown, &[], 0),
+            _ if windows::activity(self) == Some(Some(Activity::Read)) => {
+                all(shown, &["-TotalCount", "-Head", "-First", "-Tail", "-Encoding"], 0)
+            }
             "grep" | "rg" if !self.piped => {
                 let mut files = all(Touch::Use, &["-e", "-A", "-B", "-C", "-g", "-m"], script());
                 files.retain(|(path, _)| has_extension(path));

@@ -27,11 +27,13 @@ pub(crate) mod public;
 mod reader;
 mod redact;
 mod role;
+mod search;
 mod shell;
 mod test_lines;
 mod text;
 mod touched;
 mod vocabulary;
+mod windows;
 mod wording;
 mod workspace;
 mod wrapper;
@@ -46,7 +48,8 @@ pub(crate) use path_word::is_name;
 pub(crate) use reader::Sense;
 pub use reader::{call_label, redact_output, signature};
 pub use redact::redact;
-pub(crate) use role::role_of;
+pub(crate) use role::{continues_process, role_of};
+pub(crate) use search::SearchScope;
 pub(crate) use text::base_name;
 
 #[cfg(test)]

@@ -8,6 +8,10 @@ use super::text::{
 };
 use crate::{bits, hash};
 
+/// How many bytes before a number can say what it is. Without a bound, a long word with many
+/// numbers in it would be read again for each.
+const LOOK_BACK: usize = 64;
+
 /// Whether a terminal would show `text` differently.
 pub(crate) fn has_codes(text: &str) -> bool {
     first_code(text).is_some()
@@ -114,7 +118,8 @@ fn steady_parts(text: &str, digits: usize, mut keep: impl FnMut(&str)) {
     let is_digit = |bytes| bits::within(bytes, b'0', b'9');
     while let Some(offset) = bits::position(&text.as_bytes()[at..], is_digit) {
         let start = at + trailing(&text[at..at + offset], |byte| byte.is_ascii_alphanumeric());
-        let (length, is_noise) = token(&text[..start], &text[start..], digits);
+        let before = &text[text.ceil_char_boundary(start.saturating_sub(LOOK_BACK))..start];
+        let (length, is_noise) = token(before, &text[start..], digits);
         at = start + length;
         if is_noise {
             keep(text[kept..start].trim_ascii_end());

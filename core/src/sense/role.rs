@@ -56,6 +56,14 @@ pub(super) fn lists_files(tool: &str) -> bool {
     )
 }
 
+/// Whether a shell tool takes no command, and gives more output of one that is running.
+pub(crate) fn continues_process(tool: &str) -> bool {
+    matches!(
+        folded(tool, &mut [0; LONGEST]),
+        b"writestdin" | b"bashoutput" | b"readbash" | b"writebash"
+    )
+}
+
 pub(super) fn plans(tool: &str) -> bool {
     matches!(
         folded(tool, &mut [0; LONGEST]),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::observation::{Command, Link, Redirect};
 use super::text::{is_number, is_word, leading};
+use super::windows;
 use crate::lines::clip;
 
 /// Commands past this many are not read.
@@ -116,10 +117,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The commands that `bash -c` stands for.
+    /// The commands that `bash -c` or `cmd /c` stands for.
     fn inner_commands(&self, outer: &Command<'a>) -> Option<Vec<Command<'a>>> {
-        let script = outer.inner_script().filter(|_| self.depth < MAX_DEPTH)?;
-        let mut inner = match script {
+        let of_windows = windows::inner_script(outer).map(Cow::Owned);
+        let script = outer.inner_script().or(of_windows.as_ref());
+        let mut inner = match script.filter(|_| self.depth < MAX_DEPTH)? {
             Cow::Borrowed(script) => Parser::new(script, self.depth + 1).run(),
             Cow::Owned(script) => {
                 let inner = Parser::new(script, self.depth + 1).run();
@@ -140,7 +142,7 @@ impl<'a> Parser<'a> {
         let rest = rest.strip_prefix('-').filter(|_| operator == "<<").unwrap_or(rest);
         self.rest = rest.trim_start_matches([' ', '\t']);
         let target = self.word();
-        let discards = |path: &str| path == "/dev/null";
+        let discards = |path: &str| matches!(path, "/dev/null" | "$null" | "nul" | "NUL");
         self.current.hushed |= match operator {
             "2>&" => self.current.output.as_ref().is_some_and(|to| discards(&to.path)),
             _ => matches!(operator, "2>" | "&>") && discards(&target),
@@ -183,6 +185,8 @@ impl<'a> Parser<'a> {
                 }
                 [b'\\', b'\n', ..] => ("", 2),
                 [b'\\', b'"' | b'\\' | b'$' | b'`', ..] => (&rest[1..2], 2),
+                // No shell needs a letter escaped, so inside a word this parts a Windows path.
+                [b'\\', next, ..] if is_word(*next) && !word.is_empty() => verbatim(rest, 1),
                 [b'\\', _, ..] if !quoted => {
                     let end = rest.ceil_char_boundary(2);
                     (&rest[1..end], end)

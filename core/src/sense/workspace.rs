@@ -162,7 +162,7 @@ fn landmark(path: &str) -> Option<(Landmark, usize)> {
     let mut start = 0;
     for (depth, slash) in memchr::memchr_iter(b'/', path.as_bytes()).enumerate() {
         let (folder, end) = (&path[start..slash], slash + 1);
-        if matches!(folder, "repo" | "testbed") {
+        if folder == "repo" {
             return Some((Landmark::Checkout, end));
         }
         let is_top_level = matches!(

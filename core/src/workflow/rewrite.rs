@@ -18,7 +18,7 @@ const EDIT_OVERHEAD_BYTES: usize = 200;
 /// A write is wasteful when it costs this many times what the edit would have.
 const WASTEFUL_RATIO: usize = 4;
 
-/// A whole-file write that should have been an edit.
+/// A whole-file write that should have been an edit, or any write that holds one of our markers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
@@ -30,7 +30,7 @@ pub struct Overwrite {
     /// An estimate of the output tokens that an edit would have spared. It is 0 for an unread
     /// file, whose old text is unknown.
     pub wasted_tokens: u32,
-    /// Advice for the agent. Only a run's first overwrite has it.
+    /// Advice for the agent. Of the wasteful writes, only a run's first has it.
     pub message: Option<String>,
 }
 
@@ -44,6 +44,20 @@ pub enum OverwriteReason {
     SmallChange,
     /// It replaced a file that the run had never read.
     Unread,
+    /// It put a marker from a shortened output in place of the text that the marker stands for.
+    Marker,
+}
+
+impl Overwrite {
+    pub(crate) fn of_marker(seen: &Observation) -> Self {
+        let reason = OverwriteReason::Marker;
+        Self {
+            path: seen.edits.first().map(|edit| edit.path.clone()).unwrap_or_default(),
+            reason,
+            wasted_tokens: 0,
+            message: Some(reason.advice().into()),
+        }
+    }
 }
 
 impl OverwriteReason {
@@ -55,6 +69,11 @@ impl OverwriteReason {
             Self::Unread => {
                 "That write replaced a file that you had not read. Check that nothing was lost, \
                  and from now on read a file and edit it in place."
+            }
+            Self::Marker => {
+                "What you wrote holds a marker from a shortened output, `[… …]` or `[In full: …]`, in \
+                 place of the text that it stands for. Unless you meant to quote it, restore that \
+                 text now."
             }
         }
     }

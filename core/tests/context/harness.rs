@@ -51,6 +51,13 @@ pub fn lines(seed: u32, count: u32) -> String {
     })
 }
 
+pub fn each(count: u32, line: impl Fn(u32) -> String) -> String {
+    (0..count).fold(String::new(), |mut text, number| {
+        let _ = writeln!(text, "{}", line(number));
+        text
+    })
+}
+
 /// As `cat -n` prints it, from line `first`.
 pub fn numbered(text: &str, first: u32) -> String {
     (first..).zip(text.lines()).fold(String::new(), |mut text, (number, line)| {

@@ -3,7 +3,10 @@
 #![cfg(test)]
 
 mod cache;
+mod decoder;
 mod harness;
+mod lossless;
+mod misleading;
 mod plan;
 mod properties;
 mod references;

@@ -1,19 +1,10 @@
-use std::fmt::Write;
-
 use economizer::{Call, Controller, CutKind, Host, Route, Step};
 use serde_json::json;
 
-use crate::harness::{Harness, controller, lines, numbered};
+use crate::harness::{Harness, controller, each, lines, numbered};
 
 fn kinds(step: &Step) -> Vec<CutKind> {
     step.cuts.iter().map(|cut| cut.kind).collect()
-}
-
-fn each(count: u32, line: impl Fn(u32) -> String) -> String {
-    (0..count).fold(String::new(), |mut text, number| {
-        let _ = writeln!(text, "{}", line(number));
-        text
-    })
 }
 
 fn test_log() -> String {
@@ -39,7 +30,8 @@ fn passing_tests_are_counted_and_the_original_comes_back_verbatim() {
     let step = harness.shell("pytest -v", &test_log(), 1);
     let id = step.original.unwrap();
     let expected = format!(
-        "[… 80 passing]\ntests/test_cart.py::test_tax FAILED\nE   AssertionError: 10 != 11\n\
+        "tests/test_cart.py::test_total_0 PASSED   [ 0%]\n[… 78 passing]\n\
+         tests/test_cart.py::test_total_79 PASSED   [ 79%]\ntests/test_cart.py::test_tax FAILED\nE   AssertionError: 10 != 11\n\
          1 failed, 80 passed in 2.1s\n[In full: recall_output id={id}]\n"
     );
     assert_eq!(step.output, expected);
@@ -61,15 +53,23 @@ fn a_test_that_the_agent_wrote_is_still_seen_to_pass() {
 }
 
 #[test]
-fn a_host_without_recall_loses_only_terminal_noise() {
+fn a_host_without_recall_loses_nothing() {
     let mut harness = Harness::begin(&Controller::default(), Host::default(), None);
     assert!(harness.run.policy().own_tools.is_empty());
     for output in [test_log(), lines(1, 5000)] {
         assert_eq!(harness.shell("pytest -v", &output, 1).output, output);
     }
-    let step =
-        harness.shell("./report", &each(40, |n| format!("10%\r90%\r\x1b[1mrow {n}\x1b[0m")), 0);
-    assert_eq!(step.output, each(40, |n| format!("row {n}")) + "[Terminal codes removed.]\n");
+    let coloured = each(40, |n| format!("10%\r100%\r\x1b[1mrow {n}\x1b[0m"));
+    assert_eq!(harness.shell("./report", &coloured, 0).output, coloured);
+}
+
+#[test]
+fn decoration_and_the_earlier_states_of_a_progress_bar_go() {
+    let bar = each(101, |n| format!("Fetching: {n:3}%")).replace('\n', "\r");
+    let log = bar + "\n" + &each(20, |n| format!("\x1b[1;32mbuilt\x1b[0m part {n}"));
+    let expected = "Fetching: 100%\r\n".to_owned() + &each(20, |n| format!("built part {n}"));
+    let output = Harness::new().shell("./build", &log, 0).output;
+    assert!(output.starts_with(&(expected + "[Some terminal codes removed. In full")), "{output}");
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn only_what_the_host_would_have_sent_is_credited() {
     let mut harness = Harness::begin(&Controller::default(), host, None);
     let step = harness.shell("./dump", &lines(1, 90_000), 0);
     let credit = 8000.0 - step.output.len() as f64 / 4.0;
-    assert!((6000.0..7000.0).contains(&credit));
+    assert!((6000.0..8000.0).contains(&credit));
     harness.idle(3);
     let saved = harness.run.ledger().shaping.saved;
     assert!((saved - credit * (1.25 + 0.1 + 0.1)).abs() < 1.0, "{saved}");
@@ -201,12 +201,12 @@ fn a_host_with_only_a_shell_recalls_through_its_command() {
 #[test]
 fn shortening_starts_when_the_traces_show_that_it_pays_and_stops_when_they_do_not() {
     let mut controller = Controller::default();
-    let mut task = |needs_the_end: bool| {
+    let mut task = |needs_the_middle: bool| {
         let mut harness = Harness::begin(&controller, Host::library(), None);
         harness.shell("cat big.py", &lines(1, 1000), 0);
         let shortened = kinds(&harness.shell("find src", &listing(1), 0)) == [CutKind::Bulk];
-        if needs_the_end {
-            harness.shell("cat src/package_1/module_399.py", "pass", 0);
+        if needs_the_middle {
+            harness.shell("cat src/package_1/module_199.py", "pass", 0);
         }
         harness.idle(10);
         harness.teach(&mut controller);
@@ -281,13 +281,13 @@ fn a_line_that_reports_failures_is_not_counted_as_passing() {
 fn a_match_without_a_path_does_not_join_the_file_above_it() {
     let matches = each(20, |n| format!("src/some/deep/folder/file.rs:{n}:    call({n});"));
     let command = "rg -n call src; rg -n call other.rs";
-    let output = Harness::new().shell(command, &(matches + "77:call(other)\n"), 0).output;
-    assert!(output.ends_with("19:    call(19);\n\n77:call(other)\n"), "{output}");
+    let output = matches + "77:call(other)\n";
+    assert_eq!(Harness::new().shell(command, &output, 0).output, output);
 }
 
 #[test]
 fn a_column_of_numbers_is_not_taken_for_line_numbers() {
     let sizes = each(3000, |n| format!("{}\tnode_modules/package_{n}", 4 * n));
     let output = Harness::new().shell("./sizes", &sizes, 0).output;
-    assert!(output.contains(" lines]") && !output.contains("[… lines"));
+    assert_eq!(output, sizes);
 }

@@ -1,19 +1,30 @@
 //! Marks lines that the model can still see, and words the reference to them.
+//!
+//! A reference stands between the first and the last line of the repeat. The model finds the first
+//! in the source and reads on, so wherever it might find that line, the same text must follow.
 
 use std::ops::Range;
 
-use super::draft::{Draft, Reference, Routine, Row};
-use crate::context::history::{History, Output};
-use crate::context::visible::{Repeat, Source, Visible, repeats_within};
-use crate::cost::count;
-use crate::lines::{Line, clip};
-use crate::sense::{Observation, is_alarming};
-use crate::{Activity, Role};
+use rustc_hash::FxHashMap;
 
-const MIN_LINES: usize = 8;
+use super::draft::{Draft, Reference, Source};
+use super::genre::Genre;
+use super::row::{Routine, Row, runs};
+use crate::Role;
+use crate::context::history::{History, Output};
+use crate::context::visible::{Key, Repeat, Visible};
+use crate::cost::count;
+use crate::lines::clip;
+use crate::sense::{Observation, is_alarming};
+
+const MIN_LINES: usize = 6;
 /// A reference must stand for at least this many times its own length.
 const MIN_RATIO: usize = 2;
 const MAX_LABEL_BYTES: usize = 60;
+/// A shorter line, such as a closing brace, is too hard to find again.
+const MIN_ANCHOR_BYTES: usize = 8;
+/// A line that stands in more places than this is not checked, and starts no reference.
+const MAX_PLACES: usize = 256;
 
 /// `call` is the number of the call that is being shaped.
 pub(in crate::context) fn mark(
@@ -23,36 +34,95 @@ pub(in crate::context) fn mark(
     visible: &mut Visible,
     history: &History,
 ) {
-    if matches!(seen.activity, Activity::Check | Activity::Install | Activity::Run) {
-        for repeat in repeats_within(&seen.lines, MIN_LINES) {
-            refer(draft, seen, &repeat, "above, repeated");
+    if !draft.is_referable(seen) {
+        return;
+    }
+    let keys: Vec<Key> = draft.rows.iter().map(|row| row.key).collect();
+    let mut places_by_label = FxHashMap::default();
+    for repeat in visible.repeats(&keys, MIN_LINES) {
+        let source = history.get(repeat.call);
+        let Some(source) = source.filter(|source| serves(source, &repeat, &keys, seen.role)) else {
+            continue;
+        };
+        // A model miscounts calls, and those of a batch finish in any order. So the outputs of all
+        // calls with this label must agree.
+        let label = shown_label(source);
+        let places = places_by_label.entry(label).or_insert_with(|| {
+            visible.places(|call| history.get(call).is_some_and(|it| shown_label(it) == label))
+        });
+        let reach = |_: &[Row], passage: Range<usize>| {
+            let places = places.get(&keys[passage.start].hash).map_or(&[][..], Vec::as_slice);
+            let in_source = || places.iter().filter(|place| place.call == source.call).count();
+            if places.len() > MAX_PLACES || in_source() != 1 {
+                return 0;
+            }
+            let texts = places.iter().map(|place| place.hashes.iter().copied());
+            texts.fold(passage.len(), |reach, text| agreed(&keys[passage.start..][..reach], text))
+        };
+        let more = if label.len() < source.label.len() { "…" } else { "" };
+        let place = match call.saturating_sub(source.call) {
+            1 => format!("just now by `{label}{more}`"),
+            calls => format!("{calls} calls ago by `{label}{more}`"),
+        };
+        for stretch in stretches(draft, seen, repeat.lines.clone()) {
+            let mut rest = stretch;
+            while let Some(hidden) = next_passage(&draft.rows, &mut rest, reach) {
+                let offset = count(hidden.start - repeat.lines.start);
+                let before = repeat.first_number.map(|first| first.saturating_add(offset));
+                let marker = word(keys[hidden.start].number, before, hidden.len(), &place);
+                refer(draft, hidden, Reference { source: Source::Call(source.call), marker });
+            }
         }
     }
-    for repeat in visible.repeats(&draft.lines, MIN_LINES) {
-        let Source::Call { call: earlier, first_number } = repeat.source else { continue };
-        let lines = &draft.lines[repeat.lines.clone()];
-        if let Some(source) =
-            history.get(earlier).filter(|source| serves(source, first_number, lines, seen.role))
-        {
-            let label = clip(&source.label, MAX_LABEL_BYTES);
-            let more = if label.len() < source.label.len() { "…" } else { "" };
-            let place = match call.saturating_sub(source.call) {
-                // The calls of a batch can finish in any order, so the label is always given.
-                1 => format!("just now by `{label}{more}`"),
-                calls => format!("{calls} calls ago by `{label}{more}`"),
-            };
-            refer(draft, seen, &repeat, &place);
+    if draft.genre == Genre::Log {
+        mark_within(draft, seen, &keys);
+    }
+}
+
+/// A log repeats itself when every worker prints the same warning, or every test the same trace.
+fn mark_within(draft: &mut Draft, seen: &Observation, keys: &[Key]) {
+    let mut places: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+    for (at, key) in keys.iter().enumerate() {
+        places.entry(key.hash).or_default().push(at);
+    }
+    let above = |at: usize| {
+        let places = &places[&keys[at].hash];
+        &places[..places.partition_point(|&place| place < at)]
+    };
+    let reach = |rows: &[Row], passage: Range<usize>| {
+        let above = above(passage.start);
+        let Some(&first) = above.first().filter(|_| above.len() <= MAX_PLACES) else { return 0 };
+        let pairs = rows[first..passage.start].iter().zip(&rows[passage.clone()]);
+        let sent = pairs.take_while(|(old, new)| old.routine.is_none() && old.text == new.text);
+        let texts = above.iter().map(|&place| keys[place..].iter().map(|key| key.hash));
+        texts.fold(sent.count(), |reach, text| agreed(&keys[passage.start..][..reach], text))
+    };
+    for mut rest in stretches(draft, seen, 0..keys.len()) {
+        while let Some(hidden) = next_passage(&draft.rows, &mut rest, reach) {
+            let source =
+                above(hidden.start - 1).first().map_or(0..0, |&at| at..at + hidden.len() + 2);
+            let marker = word(None, None, hidden.len(), "above, repeated");
+            if refer(draft, hidden, Reference { source: Source::Above, marker }) {
+                draft.rows[source].iter_mut().for_each(|row| row.pinned = true);
+            }
         }
     }
 }
 
+fn shown_label(output: &Output) -> &str {
+    clip(&output.label, MAX_LABEL_BYTES)
+}
+
+/// How many lines of `passage` come before the first that `text` contradicts.
+fn agreed(passage: &[Key], text: impl Iterator<Item = u32>) -> usize {
+    passage.iter().zip(text).position(|(key, hash)| key.hash != hash).unwrap_or(passage.len())
+}
+
 /// Whether the earlier text gives the agent all that the new one would.
-fn serves(source: &Output, first_number: Option<u32>, lines: &[Line], role: Role) -> bool {
-    let first = lines.first().and_then(Line::number);
-    let in_sequence =
-        (0..).zip(lines).all(|(at, line)| line.number() == first.map(|first| first + at));
-    in_sequence
-        && match (first, first_number) {
+fn serves(source: &Output, repeat: &Repeat, keys: &[Key], role: Role) -> bool {
+    let keys = &keys[repeat.lines.clone()];
+    keys.windows(2).all(|pair| pair[0].leads_to(pair[1]))
+        && match (keys.first().and_then(|key| key.number), repeat.first_number) {
             (None, _) => true,
             // The agent asked for line numbers, and the earlier text has none to give.
             (Some(_), None) => false,
@@ -61,51 +131,65 @@ fn serves(source: &Output, first_number: Option<u32>, lines: &[Line], role: Role
         }
 }
 
-/// Marks the stretches of `repeat` between the lines that have to stay.
-fn refer(draft: &mut Draft, seen: &Observation, repeat: &Repeat, place: &str) {
+/// The parts of `lines` between those that have to stay.
+fn stretches(draft: &Draft, seen: &Observation, lines: Range<usize>) -> Vec<Range<usize>> {
+    let rows = &draft.rows[lines.clone()];
     let stays = |row: &Row| {
-        row.protected || row.routine.is_some() || seen.failure.is_some() && is_alarming(&row.text)
+        // The source does not say which of its lines this search matched.
+        let is_match =
+            draft.genre == Genre::Matches && row.path + row.margin > 0 && !row.is_context();
+        row.protected
+            || row.routine.is_some()
+            || is_match
+            || seen.failure.is_some() && is_alarming(&row.text)
     };
-    let mut start = repeat.lines.start;
-    for end in repeat.lines.start..=repeat.lines.end {
-        if end < repeat.lines.end && !stays(&draft.rows[end]) {
-            continue;
-        }
-        let hidden = between_anchors(&draft.lines, start..end);
-        start = end + 1;
-        let Some(rows) = draft.rows.get_mut(hidden.clone()).filter(|rows| !rows.is_empty()) else {
-            continue;
-        };
-        let span =
-            |first: u32| format!("lines {first}-{}", first.saturating_add(count(hidden.len() - 1)));
-        let offset = count(hidden.start - repeat.lines.start);
-        let before = match repeat.source {
-            Source::Call { first_number, .. } => {
-                first_number.map(|first| first.saturating_add(offset))
-            }
-            Source::Above(_) => None,
-        };
-        let marker = match (draft.lines[hidden.start].number(), before) {
-            (Some(now), Some(before)) if now != before => {
-                format!("[… {}, shown {place} as {}]", span(now), span(before))
-            }
-            (Some(now), _) => format!("[… {}, as shown {place}]", span(now)),
-            (None, _) => format!("[… {} lines, as shown {place}]", hidden.len()),
-        };
-        if rows.iter().map(Row::bytes).sum::<usize>() >= MIN_RATIO * marker.len() {
-            let routine = Some(Routine::Repeat(draft.references.len()));
-            rows.iter_mut().for_each(|row| row.routine = routine);
-            draft.references.push(Reference { source: repeat.source.clone(), marker });
+    let open = runs(rows.len(), |at| !stays(&rows[at])).into_iter();
+    open.map(|run| lines.start + run.start..lines.start + run.end).collect()
+}
+
+/// Takes from `rest` the next lines that a reference can stand for. `reach` says for how many lines
+/// from its start a passage has only one meaning.
+fn next_passage(
+    rows: &[Row],
+    rest: &mut Range<usize>,
+    reach: impl Fn(&[Row], Range<usize>) -> usize,
+) -> Option<Range<usize>> {
+    let is_anchor = |&at: &usize| rows[at].content().trim().len() >= MIN_ANCHOR_BYTES;
+    loop {
+        let first = rest.find(is_anchor)?;
+        let end = first + reach(rows, first..rest.end);
+        if let Some(last) = (first + MIN_LINES / 2..end).rfind(is_anchor) {
+            rest.start = last + 1;
+            return Some(first + 1..last);
         }
     }
 }
 
-/// The lines inside the first and the last that have some substance. Those two stay, so that the
-/// model can find the place in the earlier text.
-fn between_anchors(lines: &[Line], within: Range<usize>) -> Range<usize> {
-    let anchors = |&index: &usize| lines[index].content().trim().len() >= 8;
-    match (within.clone().find(anchors), within.clone().rfind(anchors)) {
-        (Some(first), Some(last)) if first < last => first + 1..last,
-        _ => within.start..within.start,
+/// The marker for `lines` lines, of which the first has the number `now` and had `before`.
+fn word(now: Option<u32>, before: Option<u32>, lines: usize, place: &str) -> String {
+    let span = |first: u32| format!("lines {first}-{}", first.saturating_add(count(lines - 1)));
+    match (now, before) {
+        (Some(now), Some(before)) if now != before => {
+            format!("[… {}, shown {place} as {}]", span(now), span(before))
+        }
+        (Some(now), _) => format!("[… {}, as shown {place}]", span(now)),
+        (None, _) => format!("[… {lines} lines, as shown {place}]"),
     }
+}
+
+/// Marks `hidden` if that is worth the marker, and says whether it was.
+fn refer(draft: &mut Draft, hidden: Range<usize>, reference: Reference) -> bool {
+    let rows = &mut draft.rows[hidden.start - 1..=hidden.end];
+    let in_one_file =
+        rows.windows(2).all(|it| it[0].text[..it[0].path] == it[1].text[..it[1].path]);
+    let [first, inner @ .., last] = rows else { return false };
+    let bytes: usize = inner.iter().map(Row::bytes).sum();
+    if !in_one_file || bytes < MIN_RATIO * reference.marker.len() {
+        return false;
+    }
+    (first.pinned, last.pinned) = (true, true);
+    let routine = Some(Routine::Repeat(draft.references.len()));
+    inner.iter_mut().for_each(|row| row.routine = routine);
+    draft.references.push(reference);
+    true
 }

@@ -1,0 +1,158 @@
+//! Cuts an output that would flood the window down to a budget, whatever it holds.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::budget::{Rank, clip_line, focus, keep_best};
+use super::pattern::{MIN_ALIKE, outliers, pattern};
+use crate::context::history::History;
+use crate::context::shape::draft::Draft;
+use crate::context::shape::form::{Piece, pieces};
+use crate::context::shape::genre::Genre;
+use crate::context::shape::row::{Row, runs};
+use crate::context::shape::structure;
+use crate::lines::clip;
+use crate::sense::is_alarming;
+
+/// What is kept first: both ends, verdicts, the files of a diff, and then each distinct error.
+const ESSENTIAL: Rank = 0;
+const ERROR: Rank = 1;
+/// Any other line ranks by its distance from those. These rank as if they were so many lines away.
+const UNUSUAL: Rank = 2;
+const BESIDE_GAP: Rank = 4;
+const TABLE: Rank = 6;
+const DIFF: Rank = 12;
+/// In a log, a line that ranks below this is left out even if there is room.
+const FAR: Rank = 28;
+/// A longer line is prose, not a count of results.
+const MAX_VERDICT_BYTES: usize = 160;
+/// A pattern is unusual on less than one line in this many. Only the start of a line is compared.
+const UNUSUAL_ONE_IN: usize = 50;
+const MAX_COMPARED_BYTES: usize = 400;
+/// A line may take this part of the budget.
+const LINES_PER_BUDGET: usize = 3;
+
+pub(super) fn mark(draft: &mut Draft, history: &History, budget: usize) {
+    // What a reference points to may now be cut.
+    draft.references.clear();
+    for row in &mut draft.rows {
+        row.pinned = false;
+        row.routine = row.routine.filter(|_| !row.is_repeat());
+        // A record, or a cause, is cut inside only if it alone would flood the window.
+        let is_whole = row.protected || structure::is_record(row.content());
+        let text = &row.text[row.path..];
+        if !is_whole || text.len() > super::FLOOD_BYTES {
+            let longest = if row.protected { budget } else { budget / LINES_PER_BUDGET };
+            row.clipped = row.clipped.take().or_else(|| clip_line(text, longest, history));
+        }
+    }
+    let rows = &mut draft.rows;
+    let ranks = ranks(rows, history, draft.genre == Genre::Log);
+    let open = (0..rows.len()).filter(|&at| rows[at].is_open());
+    let ranked = open.map(|at| (if rows[at].bytes() > budget { Rank::MAX } else { ranks[at] }, at));
+    let ranked = ranked.collect();
+    keep_best(rows, ranked, budget);
+    keep_records_whole(rows, budget);
+}
+
+fn ranks(rows: &[Row], history: &History, is_log: bool) -> Vec<Rank> {
+    let mut errors = FxHashSet::default();
+    let mut ranks: Vec<Rank> = (rows.iter().zip(focus(rows, history)))
+        .map(|(row, is_named)| match () {
+            () if row.bulk => Rank::MAX,
+            () if row.protected || structure::names_changed_file(&row.text) => ESSENTIAL,
+            () if is_log && is_verdict(&row.text) => ESSENTIAL,
+            () if is_named || is_log && is_alarming(&row.text) && errors.insert(row.key.hash) => {
+                ERROR
+            }
+            () => Rank::MAX,
+        })
+        .collect();
+    for at in unusual(rows) {
+        ranks[at] = ranks[at].min(UNUSUAL);
+    }
+    // One stage of a job ends, and the next begins, where a long run of like lines does.
+    for gap in runs(rows.len(), |at| rows[at].bulk || rows[at].routine.is_some()) {
+        for at in [gap.start.saturating_sub(1), gap.end.min(rows.len() - 1)] {
+            ranks[at] = ranks[at].min(BESIDE_GAP);
+        }
+    }
+    for end in [rows.iter().position(Row::is_open), rows.iter().rposition(Row::is_open)] {
+        end.into_iter().for_each(|at| ranks[at] = ESSENTIAL);
+    }
+    for at in 1..ranks.len() {
+        ranks[at] = ranks[at].min(ranks[at - 1].saturating_add(1));
+    }
+    for at in (1..ranks.len()).rev() {
+        ranks[at - 1] = ranks[at - 1].min(ranks[at].saturating_add(1));
+    }
+    if is_log {
+        let (tables, diffs) = (structure::tables(rows), structure::diffs(rows));
+        for (at, rank) in ranks.iter_mut().enumerate() {
+            *rank = match *rank {
+                rank if tables[at] => rank.min(TABLE),
+                rank if diffs[at] => rank.min(DIFF),
+                // A frame in the runtime or a library says less than any line of a message.
+                _ if is_foreign_frame(&rows[at].text) => Rank::MAX,
+                rank if rank > FAR => Rank::MAX,
+                rank => rank,
+            };
+        }
+    }
+    ranks
+}
+
+/// In a text that mostly follows a few patterns, the rows that do not.
+fn unusual(rows: &[Row]) -> Vec<usize> {
+    let mut patterns: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+    for (at, row) in rows.iter().enumerate().filter(|(_, row)| row.is_open()) {
+        patterns.entry(pattern(clip(row.content(), MAX_COMPARED_BYTES))).or_default().push(at);
+    }
+    let mut unusual = Vec::new();
+    for alike in patterns.values() {
+        if alike.len() < MIN_ALIKE.max(rows.len() / UNUSUAL_ONE_IN) {
+            unusual.extend(alike);
+        } else {
+            let text = |&at: &usize| clip(rows[at].content(), MAX_COMPARED_BYTES);
+            let odd = outliers(&alike.iter().map(text).collect::<Vec<_>>(), true);
+            unusual.extend(alike.iter().zip(odd).filter_map(|(at, is_odd)| is_odd.then_some(at)));
+        }
+    }
+    if unusual.len() > rows.len() / 4 { Vec::new() } else { unusual }
+}
+
+/// Whether a line counts results, as `Ran 12 tests` and `3 passed, 1 skipped` do.
+fn is_verdict(line: &str) -> bool {
+    const COUNTED: &str = "tests passed passing failed failing failures skipped errors warnings \
+                           problems examples";
+    let pieces: Vec<Piece> = pieces(clip(line, MAX_VERDICT_BYTES)).collect();
+    pieces.windows(2).any(|pair| {
+        matches!(pair, [Piece::Figure(_), Piece::Word(word)] if COUNTED.split(' ').any(|it| it == *word))
+    })
+}
+
+fn is_foreign_frame(line: &str) -> bool {
+    const PLACES: [&str; 5] = ["node:", "node_modules", "site-packages", "java.base/", "/rustc/"];
+    let line = line.trim_start();
+    (line.starts_with("at ") || line.starts_with("File \""))
+        && PLACES.iter().any(|place| line.contains(place))
+}
+
+/// Leaves out the rest of each record that was cut in part. A record over the budget is a container
+/// of others.
+fn keep_records_whole(rows: &mut [Row], budget: usize) {
+    let mut ends = vec![0];
+    for row in rows.iter() {
+        ends.push(ends[ends.len() - 1] + row.bytes());
+    }
+    let mut done_from = rows.len();
+    for record in structure::records(rows).into_iter().rev() {
+        if record.end <= done_from && ends[record.end] - ends[record.start] <= budget {
+            done_from = record.start;
+            let rows = &mut rows[record];
+            if rows.iter().any(|row| row.bulk) {
+                let is_needed = rows.iter().any(|row| row.protected);
+                rows.iter_mut().for_each(|row| row.bulk = !is_needed);
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Shortens a huge JSON document by whole records, so that it is still JSON.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use crate::context::shape::draft::RecordGap;
+use crate::sense::Observation;
+
+/// How many wrappers around the records are opened.
+const MAX_DEPTH: usize = 8;
+
+/// The records to leave out of the middle of the document's largest collection.
+pub(super) fn gap(seen: &Observation, budget: usize) -> Option<RecordGap> {
+    let output = seen.call.output;
+    let offset = |text: &str| text.as_ptr().addr().checked_sub(output.as_ptr().addr());
+    let end = |text: &str| Some(offset(text)? + text.len());
+    let body = seen.lines.get(seen.body.clone())?;
+    let mut document = output.get(offset(body.first()?.text)?..end(body.last()?.text)?)?.trim();
+    for _ in 0..MAX_DEPTH {
+        let records = children(document)?;
+        if let Some(&largest) = records.iter().find(|record| record.len() > document.len() / 2) {
+            document = largest;
+            continue;
+        }
+        let (start, finish) = (offset(document)?, end(document)?);
+        let head = records.partition_point(|it| end(it) <= Some(start + budget / 4 * 3)).max(1);
+        let tail = records.partition_point(|it| offset(it) < finish.checked_sub(budget / 4));
+        let left_out = records.get(head..tail.min(records.len().checked_sub(1)?))?;
+        return Some(RecordGap {
+            bytes: end(records[head - 1])?..end(left_out.last()?)?,
+            records: left_out.len(),
+            total: records.len(),
+            in_object: document.starts_with('{'),
+        });
+    }
+    None
+}
+
+/// The values in an array or an object, as they stand in its text.
+fn children(document: &str) -> Option<Vec<&str>> {
+    let values: Vec<&RawValue> = if document.starts_with('{') {
+        serde_json::from_str::<BTreeMap<String, &RawValue>>(document).ok()?.into_values().collect()
+    } else {
+        serde_json::from_str(document).ok()?
+    };
+    let mut texts: Vec<&str> = values.into_iter().map(RawValue::get).collect();
+    texts.sort_unstable_by_key(|text| text.as_ptr());
+    Some(texts)
+}

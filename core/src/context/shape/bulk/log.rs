@@ -1,0 +1,72 @@
+//! Shortens a long log. A line goes only if its many neighbours have the same words, and nothing in its
+//! names or figures sets it apart from them. So a verdict stays, in whatever language it is.
+
+use super::budget::focus;
+use super::pattern::{MIN_ALIKE, outliers, pattern};
+use crate::context::history::History;
+use crate::context::shape::form::{Piece, pieces};
+use crate::context::shape::row::Row;
+use crate::context::shape::structure;
+use crate::sense::{Observation, is_alarming};
+
+/// A log up to this size is sent whole.
+const LARGE_BYTES: usize = 6000;
+/// A longer line is no mere report of progress.
+const MAX_LINE_BYTES: usize = 1000;
+/// The lines that stay at the log's end, beside an error, and beside any other line that stays.
+const END_LINES: usize = 10;
+const NEAR_ERROR: usize = 4;
+const NEAR_OTHER: usize = 1;
+
+/// Unless the log `is_huge`, a line stays if its figures differ from its neighbours', and a failed
+/// command loses nothing: its like lines may be the list of what is wrong.
+pub(super) fn mark(rows: &mut [Row], seen: &Observation, history: &History, is_huge: bool) {
+    let size: usize = rows.iter().filter(|row| row.is_open()).map(Row::bytes).sum();
+    if size <= LARGE_BYTES || seen.failure.is_some() && !is_huge {
+        return;
+    }
+    let (tables, diffs) = (structure::tables(rows), structure::diffs(rows));
+    let alarms: Vec<bool> = rows.iter().map(|row| is_alarming(&row.text)).collect();
+    let pattern_at = |at: usize| {
+        let row = &rows[at];
+        let may_go = row.is_open() && !(tables[at] || diffs[at] || alarms[at]);
+        (may_go && is_narration(&row.text)).then(|| pattern(&row.text))
+    };
+    let patterns: Vec<Option<u64>> = (0..rows.len()).map(pattern_at).collect();
+    let mut is_usual = Vec::with_capacity(rows.len());
+    for alike in patterns.chunk_by(|a, b| a.is_some() && a == b) {
+        let run = &rows[is_usual.len()..][..alike.len()];
+        if run.len() < MIN_ALIKE {
+            is_usual.extend(run.iter().map(|_| false));
+        } else {
+            let lines: Vec<&str> = run.iter().map(Row::text).collect();
+            is_usual.extend(outliers(&lines, is_huge).into_iter().map(|stands_out| !stands_out));
+        }
+    }
+
+    let mut goes = is_usual.clone();
+    for (at, is_named) in focus(rows, history).into_iter().enumerate() {
+        if is_named || !is_usual[at] && rows[at].routine.is_none() {
+            let near = if alarms[at] { NEAR_ERROR } else { NEAR_OTHER };
+            goes[at.saturating_sub(near)..rows.len().min(at + near + 1)].fill(false);
+        }
+    }
+    goes[rows.len().saturating_sub(END_LINES)..].fill(false);
+    rows.iter_mut().zip(goes).for_each(|(row, goes)| row.bulk = goes);
+}
+
+/// Whether a line tells in words what a program is doing, unlike code, data, or a finding about a
+/// line of a file.
+fn is_narration(line: &str) -> bool {
+    let line = line.trim();
+    let is_word = |piece| matches!(piece, Piece::Word(word) if word.contains(char::is_alphabetic));
+    let mut start = pieces(line);
+    let is_finding = matches!(
+        [start.next(), start.next(), start.next()],
+        [Some(Piece::Name(_)), Some(Piece::Word(":" | "(")), Some(Piece::Figure(_))]
+    );
+    let is_code = line.starts_with(['"', '{']) || line.ends_with([';', ',', '{', '}']);
+    line.len() <= MAX_LINE_BYTES
+        && !(is_finding || is_code || line.contains(" = ") || structure::may_be_compared(line))
+        && pieces(line).any(is_word)
+}

@@ -1,0 +1,69 @@
+//! Shortens a long list of files. Only bare names go: a line that says more, such as a size or an
+//! error, stays.
+
+use rustc_hash::FxHashMap;
+
+use super::budget::{Rank, focus, keep_best};
+use crate::Role;
+use crate::context::history::History;
+use crate::context::shape::row::Row;
+use crate::sense::Observation;
+
+/// Names of more than this many bytes are shortened to `BUDGET_BYTES`.
+const LARGE_BYTES: usize = 3000;
+const BUDGET_BYTES: usize = 1500;
+/// In a sorted list the newest names come last.
+const END_LINES: usize = 5;
+
+pub(super) fn mark(rows: &mut [Row], seen: &Observation, history: &History) {
+    // Another tool named `list` may give names of anything.
+    let is_name = |row: &Row| {
+        row.is_open()
+            && !row.text.trim_end().contains([' ', '\t', '<'])
+            && (seen.role == Role::Shell || row.text.contains(['/', '\\']))
+    };
+    let names: Vec<usize> = (0..rows.len()).filter(|&at| is_name(&rows[at])).collect();
+    let size: usize = names.iter().map(|&at| rows[at].bytes()).sum();
+    // The names in one folder are the whole answer, not a map to choose from.
+    let has_folders = names.iter().any(|&at| rows[at].text.contains(['/', '\\']));
+    if size <= LARGE_BYTES || !has_folders {
+        return;
+    }
+    let focus = focus(rows, history);
+    let is_recursive_ls = names.iter().any(|&at| rows[at].text.ends_with(':'));
+    let mut counts: FxHashMap<(&str, &str), Rank> = FxHashMap::default();
+    let ranked = names.iter().enumerate().map(|(index, &at)| {
+        let path = rows[at].text.trim_end();
+        let rank = if index + END_LINES >= names.len() || focus[at] && path.contains('/') {
+            0
+        } else if is_recursive_ls {
+            // A bare name says nothing away from its heading, so the list is kept from the top.
+            1
+        } else {
+            // The first file of each type in each folder comes before any second.
+            let (folder, name) = path.rsplit_once(['/', '\\']).unwrap_or(("", path));
+            let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+            let place = counts.entry((folder, extension)).or_default();
+            *place += 1;
+            *place
+        };
+        (rank, at)
+    });
+    let ranked = ranked.collect();
+    keep_best(rows, ranked, BUDGET_BYTES);
+    if is_recursive_ls {
+        keep_headings(rows);
+    }
+}
+
+/// Keeps the heading of every folder of which a name is kept.
+fn keep_headings(rows: &mut [Row]) {
+    let mut is_needed = false;
+    for row in rows.iter_mut().rev().filter(|row| !row.protected) {
+        if row.text.ends_with(':') {
+            row.bulk &= !std::mem::take(&mut is_needed);
+        } else {
+            is_needed |= !row.bulk && row.routine.is_none() && !row.text.is_empty();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Takes out of a log the control codes that only decorate it. Any other code may be data.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::draft::Draft;
+use super::genre::Genre;
+use super::structure;
+use crate::hash;
+use crate::sense::{Observation, has_codes};
+
+/// Reset, bold, dim, green, blue, magenta, cyan, white and grey. Red or yellow may be all that marks
+/// a failure, and inverse video all that marks a difference.
+const CALM_STYLES: [u8; 17] = [0, 1, 2, 22, 32, 34, 35, 36, 37, 39, 49, 90, 92, 94, 95, 96, 97];
+
+pub(in crate::context) fn clean(draft: &mut Draft, seen: &Observation) {
+    if draft.genre != Genre::Log || !has_codes(seen.call.output) {
+        return;
+    }
+    let asks_for_colour = seen.label.to_ascii_lowercase().contains("colo");
+    if asks_for_colour || structure::diffs(&draft.rows).contains(&true) {
+        return;
+    }
+    let open = draft.rows.iter().enumerate().filter(|(_, row)| !row.protected);
+    let cleaned: Vec<(usize, String)> =
+        open.filter_map(|(at, row)| Some((at, cleaned(&row.text)?))).collect();
+    if merges_lines(draft, &cleaned) {
+        return;
+    }
+    draft.noisy_lines = cleaned.len();
+    for (at, text) in cleaned {
+        draft.rows[at].key.hash = hash::key(&text);
+        draft.rows[at].text = Cow::Owned(text);
+    }
+}
+
+fn cleaned(line: &str) -> Option<String> {
+    let text = line.strip_suffix('\r').unwrap_or(line);
+    if !has_codes(text) {
+        return None;
+    }
+    let shown = last_frame(text).unwrap_or(text);
+    let bare = without_styles(shown).filter(|bare| !structure::may_be_compared(bare));
+    let cleaned = bare.unwrap_or_else(|| shown.to_owned()) + &line[text.len()..];
+    (cleaned.len() < line.len()).then_some(cleaned)
+}
+
+/// Whether two lines that differ would then say the same after their first word, as those of
+/// `expected: …` and `actual: …` do when the codes are what is compared.
+fn merges_lines(draft: &Draft, cleaned: &[(usize, String)]) -> bool {
+    fn said(line: &str) -> &str {
+        line.trim_start().split_once(' ').map_or(line, |(_, rest)| rest.trim())
+    }
+    let mut before: FxHashMap<&str, &str> = FxHashMap::default();
+    cleaned.iter().any(|(at, text)| {
+        let beside = [at.wrapping_sub(1), at + 1].map(|at| draft.rows.get(at));
+        let raw = said(&draft.rows[*at].text);
+        let is_like = |other: &str| other != raw && other == said(text);
+        !text.trim().is_empty()
+            && (*before.entry(said(text)).or_insert(raw) != raw
+                || beside.into_iter().flatten().any(|row| is_like(said(&row.text))))
+    })
+}
+
+/// The last state of a progress bar. Carriage returns also end records, so every state must have
+/// the same label, and a percentage that climbs to 100.
+fn last_frame(line: &str) -> Option<&str> {
+    let mut frames = line.split('\r').filter(|frame| !frame.trim().is_empty());
+    let mut last = frames.next()?;
+    let (label, mut done) = progress(last)?;
+    for frame in frames {
+        (_, done) = progress(frame).filter(|&(own, now)| own == label && now >= done)?;
+        last = frame;
+    }
+    (done == 100 && !structure::is_record(last) && !last.contains(['\t', ';'])).then_some(last)
+}
+
+fn progress(frame: &str) -> Option<(&str, u8)> {
+    let (before, after) = frame.split_once('%')?;
+    let label = before.trim_end_matches(|c: char| c.is_ascii_digit());
+    let percent = before[label.len()..].parse().ok().filter(|_| !after.starts_with(','))?;
+    Some((label.trim(), percent))
+}
+
+/// The line without its codes, if all of them are calm styles.
+fn without_styles(line: &str) -> Option<String> {
+    let mut pieces = line.split('\x1b');
+    let mut bare = pieces.next()?.to_owned();
+    for piece in pieces {
+        let (styles, text) = piece.strip_prefix('[')?.split_once('m')?;
+        let is_calm = |style: &str| {
+            style.is_empty() || style.parse().is_ok_and(|style| CALM_STYLES.contains(&style))
+        };
+        styles.split(';').all(is_calm).then(|| bare.push_str(text))?;
+    }
+    Some(bare)
+}
