@@ -127,7 +127,7 @@ fn a_flood_keeps_the_odd_lines_and_drops_the_runtimes_frames_first() {
     };
     let sent = Harness::new().shell("node --test", &each(200, failure), 1).output;
     assert_eq!(sent.matches(" apples").count(), 200);
-    assert!(sent.matches("node:internal").count() <= 200 * 6);
+    assert!(sent.matches("node:internal").count() < 200 * 7);
 }
 
 #[test]

@@ -313,7 +313,12 @@ fn the_turn_before_a_compaction_has_nothing_left_to_elide() {
 
 #[test]
 fn a_live_run_notices_a_compaction_that_nobody_reported() {
-    let mut run = Controller::default().begin(Task::default()).unwrap();
+    let host = economizer::Host {
+        recall_command: Some("recall".into()),
+        recall: true,
+        ..Default::default()
+    };
+    let mut run = Controller::default().begin(Task { host, ..Task::default() }).unwrap();
     run.turn(turn(0, 10_000));
     let coloured = "\x1b[32mall is well\x1b[0m\n".repeat(100);
     run.observe(Call::new("bash", &json!({ "command": "./run" }), &coloured));

@@ -327,7 +327,7 @@ fn reading_again_after_a_compaction_is_news() {
 #[test]
 fn going_back_for_lines_that_were_left_out_is_news() {
     let mut agent = Agent::hosted(&Controller::default(), Host::library());
-    let lines = (1..4000).map(|n| format!("{n:6}\tlet {} = 0;\n", word(n))).collect::<Vec<_>>();
+    let lines = (1..8000).map(|n| format!("{n:6}\tlet {} = 0;\n", word(n))).collect::<Vec<_>>();
     let (input, output) = (json!({"file_path": "src/big.rs"}), lines.concat());
     let step = agent.run.observe(Call::new("Read", &input, &output));
     assert!(step.cuts.iter().any(|cut| cut.kind == CutKind::Bulk));
