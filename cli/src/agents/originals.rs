@@ -31,6 +31,7 @@ pub fn recall(id: &str, lines: Option<LineRange>) -> Result<()> {
     let name = id.split(':').next().unwrap_or(id);
     for folder in folders()? {
         if let Some(text) = Originals::in_folder(folder).recall(name)? {
+            let text = lines.map_or(Ok(&*text), |lines| lines.of(&text))?;
             return Ok(io::stdout().write_all(text.as_bytes())?);
         }
     }

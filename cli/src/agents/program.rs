@@ -30,9 +30,11 @@ pub fn recall_commands() -> Result<[String; 2]> {
     Ok([NAME, &quoted_path()?].map(|program| format!("{program} recall")))
 }
 
-/// Whether a shell command is a recall, perhaps of one page, and nothing more.
+/// Whether a shell command is a recall, perhaps of one page or some lines, and nothing more.
 pub fn is_recall(command: &str) -> bool {
-    command.rsplit_once(' ').is_some_and(|(start, id)| {
+    let is_range = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    let without_range = command.rsplit_once(' ').filter(|(_, last)| is_range(last));
+    without_range.map_or(command, |(start, _)| start).rsplit_once(' ').is_some_and(|(start, id)| {
         start.ends_with(" recall")
             && id.chars().all(|c| c.is_ascii_alphanumeric() || c == ':')
             && start == recall_command()
