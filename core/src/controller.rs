@@ -7,14 +7,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::arrivals::Arrivals;
-use crate::context::Experience;
+use crate::arrivals::{Arrivals, Overlap};
+use crate::context::{Experience, Tally};
 use crate::cost::PrefixCache;
 use crate::guard::Budget;
 use crate::model::{Answer, Receipts};
 use crate::saved::Settings;
-use crate::skills::Skills;
-use crate::tools::Usefulness;
+use crate::skills::{Course, Skills};
+use crate::tools::{ToolCount, Usefulness};
 use crate::{
     Answered, Arrival, Config, ContextStatus, GuardStatus, Ledger, Mode, Outcome, Prices, Request,
     Result, Run, SkillChange, SkillStatus, Task, ToolStatus, Trace, Usage,
@@ -109,43 +109,75 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](crate::Error::InvalidInput) for a price out of range, and [`LimitExceeded`](crate::Error::LimitExceeded) for a
-    /// catalogue past its limits.
+    /// [`InvalidInput`](crate::Error::InvalidInput) for a price out of range, and
+    /// [`LimitExceeded`](crate::Error::LimitExceeded) for a catalogue past its limits.
     pub fn begin(&self, task: Task) -> Result<Run> {
         Run::new(self, task)
     }
 
-    /// Learns from a finished run. Traces may arrive in any order, and more than once.
+    /// Learns from a finished run. Traces may arrive in any order, and more than once. A run that is
+    /// learned as it goes leaves the same state as one that is learned at its end.
     pub fn learn(&mut self, trace: &Trace) -> Learned {
-        let (Some(first_new), Some(opening)) = (self.arrivals.admit(trace), trace.parts.first())
-        else {
+        let Some(overlap) = self.arrivals.admit(trace) else {
             return Learned { arrival: Arrival::Duplicate, skills: Vec::new(), avoidable_calls: 0 };
         };
-        let (config, parts) = (&*self.config, &trace.parts[first_new..]);
-        let resumed = first_new > 0;
-        let arrival = if resumed { Arrival::Resumed } else { Arrival::New };
-        if !resumed {
+        let arrival = if overlap.name.is_some() { Arrival::Resumed } else { Arrival::New };
+        if arrival == Arrival::New {
             self.tasks = self.tasks.saturating_add(1);
             trace.prefix.iter().for_each(|prefix| self.prefix.learn(prefix));
+            self.context.fade();
         }
         self.prices = trace.prices;
+        self.learn_prompts(trace, &overlap);
+        if self.config.tools.mode != Mode::Off {
+            self.learn_tools(trace, &overlap);
+        }
+        let course = Course {
+            name: trace.name(),
+            earlier_name: overlap.name,
+            is_latest: overlap.is_latest,
+            prefix: &trace.skills,
+            notes: &trace.parts.iter().map(|part| &part.notes).collect::<Vec<_>>(),
+            settled: overlap.settled,
+        };
+        let lesson = self.skills.learn(&self.config.skills, &course);
+        Learned { arrival, skills: lesson.changes, avoidable_calls: lesson.avoidable_calls }
+    }
+
+    /// The budget, the ledger and the context, which count each prompt by itself.
+    fn learn_prompts(&mut self, trace: &Trace, overlap: &Overlap) {
+        let (guard, parts) = (&self.config.guard, &trace.parts[overlap.settled..]);
+        let mut unsettled = overlap.unsettled.as_ref();
+        let tallies: Vec<_> = parts.iter().map(|part| &part.tally).collect();
+        self.context.learn(&tallies, unsettled.map_or(&Tally::default(), |it| &it.tally));
         for (number, part) in (1..).zip(parts) {
             // Only the last prompt was graded; the user carried on after each of the others.
             let outcome = if number == parts.len() { trace.outcome } else { Outcome::Unknown };
-            self.budget.learn(&config.guard, &part.stint, outcome);
-            self.ledger += &part.ledger;
+            if let Some(counted) = unsettled.take() {
+                self.budget.relearn(
+                    guard,
+                    (&counted.stint, counted.outcome),
+                    (&part.stint, outcome),
+                );
+                self.ledger += &part.ledger.since(&counted.ledger);
+            } else {
+                self.budget.learn(guard, &part.stint, outcome);
+                self.ledger += &part.ledger;
+            }
         }
-        if config.tools.mode != Mode::Off {
-            let only_prompt_aborted = trace.parts.len() == 1 && trace.outcome == Outcome::Aborted;
-            let ended = !opening.stint.aborted && !only_prompt_aborted;
-            self.tools.learn(&trace.tools, first_new, ended, self.prefix.switch_price());
-        }
-        let tallies: Vec<_> = parts.iter().map(|part| &part.tally).collect();
-        self.context.learn(&tallies, resumed);
-        let notes: Vec<_> = parts.iter().map(|part| &part.notes).collect();
-        let lesson =
-            self.skills.learn(&config.skills, opening.digest, resumed, &trace.skills, &notes);
-        Learned { arrival, skills: lesson.changes, avoidable_calls: lesson.avoidable_calls }
+    }
+
+    fn learn_tools(&mut self, trace: &Trace, overlap: &Overlap) {
+        let before = match (&overlap.unsettled, overlap.name) {
+            (Some(counted), _) => counted.tools.clone(),
+            (None, Some(_)) => trace.tools_after(overlap.settled),
+            (None, None) => {
+                self.tools.fade();
+                ToolCount::default()
+            }
+        };
+        let now = trace.tools_after(trace.parts.len());
+        self.tools.learn(&trace.tools, &before, &now, self.prefix.switch_price());
     }
 
     /// The open questions for a model: the proposer's, when it is due.
@@ -169,8 +201,8 @@ impl Controller {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](crate::Error::InvalidInput) unless it is one short line, and [`LimitExceeded`](crate::Error::LimitExceeded) when the
-    /// user's lines would no longer fit in the block.
+    /// [`InvalidInput`](crate::Error::InvalidInput) unless it is one short line, and
+    /// [`LimitExceeded`](crate::Error::LimitExceeded) when the user's lines would no longer fit.
     pub fn add_skill(&mut self, text: &str) -> Result<String> {
         self.skills.add(text)
     }

@@ -24,6 +24,23 @@ pub(crate) mod list {
     }
 }
 
+/// A list of 64-bit numbers, each as its low and its high half.
+pub(crate) mod wide {
+    use super::{Deserializer, Serializer, list};
+    use crate::hash::short;
+
+    pub(crate) fn serialize<S: Serializer>(wide: &[u64], to: S) -> Result<S::Ok, S::Error> {
+        let halves: Vec<_> =
+            wide.iter().map(|&number| [short(number), short(number >> 32)]).collect();
+        list::serialize(halves.as_flattened(), to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u64>, D::Error> {
+        let join = |&[low, high]: &[u32; 2]| u64::from(high) << 32 | u64::from(low);
+        Ok(list::deserialize(from)?.as_chunks().0.iter().map(join).collect())
+    }
+}
+
 /// Sorted, so that the bytes do not depend on the table's history.
 pub(crate) mod set {
     use super::{Deserializer, FxHashSet, Serializer, list};

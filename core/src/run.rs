@@ -15,7 +15,7 @@ use crate::model::{Answer, Receipts};
 use crate::sense::Sense;
 use crate::skills::Notes;
 use crate::tools::Toolbox;
-use crate::trace::Part;
+use crate::trace::{Checkpoint, Checkpoints, Part};
 use crate::workflow::{Overwrite, RewriteWatch};
 use crate::{
     Action, Answered, Call, Config, Controller, Error, Ledger, Mode, Outcome, Policy, Preparation,
@@ -50,6 +50,8 @@ pub struct Run {
     receipts: Receipts,
     calls: u32,
     digest: u64,
+    /// The current prompt's.
+    checkpoints: Checkpoints,
     /// Whether the current prompt has had a turn or a call.
     answered: bool,
     earlier_prompts: Vec<Part>,
@@ -83,6 +85,7 @@ impl Run {
             receipts: Receipts::default(),
             calls: 0,
             digest: hash::chain(hash::of(&task.id), &task.prompt),
+            checkpoints: Checkpoints::default(),
             answered: false,
             earlier_prompts: Vec::new(),
             id: task.id,
@@ -110,6 +113,7 @@ impl Run {
             self.earlier_prompts.push(self.part(tally));
             self.notes.clear();
             self.meter.ledger = Ledger::default();
+            self.checkpoints.0.clear();
             self.guard.prompt();
             self.tools.prompt();
         }
@@ -148,12 +152,15 @@ impl Run {
     /// Takes a response's prices, and says whether it was reported before.
     fn amends(&mut self, turn: &Turn) -> bool {
         turn.prices.into_iter().for_each(|prices| self.meter.set_prices(prices));
-        turn.id.as_ref().is_some_and(|id| self.meter.amends(id, &turn.usage))
+        let spent = self.meter.ledger.spent;
+        let is_known = turn.id.as_ref().is_some_and(|id| self.meter.amends(id, &turn.usage));
+        self.note_payment(spent);
+        is_known
     }
 
     fn count_turn(&mut self, mut turn: Turn) {
         turn.at = turn.at.filter(|at| at.is_finite());
-        self.digest = hash::chain(self.digest, turn.at.unwrap_or(0.0).to_le_bytes());
+        self.advance(turn.at.unwrap_or(0.0).to_le_bytes());
         self.answered = true;
         if self.prefix.is_none() {
             self.meter.change_prefix(Lever::Skills, tokens(self.skills.len()));
@@ -185,7 +192,7 @@ impl Run {
 
     /// Reports a finished call, and says what to send and whether to carry on.
     pub fn observe(&mut self, call: Call) -> Step {
-        let config = &*self.config;
+        let config = Arc::clone(&self.config);
         self.calls = self.calls.saturating_add(1);
         self.answered = true;
         let seen = self.sense.read(call, self.tools.role(call.tool), config.guard.signature);
@@ -196,7 +203,7 @@ impl Run {
             call.exit_code.unwrap_or(-1).cast_unsigned(),
             call.is_error.into(),
         ];
-        self.digest = hash::chain(self.digest, facts.map(u64::to_le_bytes).as_flattened());
+        self.advance(facts.map(u64::to_le_bytes).as_flattened());
 
         self.notes.observe(&config.skills, &seen);
         let is_loader = !self.context.owns(call.tool)
@@ -254,13 +261,14 @@ impl Run {
     /// Takes a model's reply to a request, and charges its `usage` to this task.
     pub fn answer(&mut self, id: &str, text: &str, usage: Option<Usage>) -> Answered {
         let asked = self.requests().into_iter().find(|request| request.id == id);
-        let prices = *self.meter.prices();
+        let (prices, spent) = (*self.meter.prices(), self.meter.ledger.spent);
         self.receipts.charge(
             &Answer { id, text, usage },
             asked.as_ref(),
             &prices,
             &mut self.meter.ledger,
         );
+        self.note_payment(spent);
         match asked.map(|request| request.kind) {
             Some(RequestKind::Relevance) => self.tools.answer(text).into(),
             Some(RequestKind::Stuck | RequestKind::Redirect) => {
@@ -276,8 +284,8 @@ impl Run {
         self.earlier_prompts.iter().map(|part| &part.ledger).chain([&self.meter.ledger]).sum()
     }
 
-    /// The record to learn from. The run can go on afterwards under a new prompt: a later trace
-    /// then adds only the new prompts.
+    /// The record to learn from. The run can go on afterwards, with or without a new prompt, and
+    /// a later trace then adds only what is new.
     pub fn finish(&self, outcome: Outcome) -> Trace {
         let mut parts = self.earlier_prompts.clone();
         if self.answered || parts.is_empty() {
@@ -295,8 +303,23 @@ impl Run {
         }
     }
 
+    /// Adds an event to the digest, before it is paid for.
+    fn advance(&mut self, event: impl AsRef<[u8]>) {
+        self.checkpoints.0.push(Checkpoint { digest: self.digest, spent: self.meter.ledger.spent });
+        self.digest = hash::chain(self.digest, event);
+    }
+
+    /// Makes an event of any spend since it stood at `spent`, so that a later trace is no duplicate.
+    fn note_payment(&mut self, spent: f64) {
+        if self.meter.ledger.spent.total_cmp(&spent).is_ne() {
+            self.checkpoints.0.push(Checkpoint { digest: self.digest, spent });
+            self.digest = hash::chain(self.digest, "paid");
+        }
+    }
+
     fn part(&self, tally: Tally) -> Part {
         let (notes, stint) = (self.notes.clone(), self.guard.stint());
-        Part { digest: self.digest, notes, stint, tally, ledger: self.meter.ledger }
+        let checkpoints = self.checkpoints.clone();
+        Part { digest: self.digest, checkpoints, notes, stint, tally, ledger: self.meter.ledger }
     }
 }

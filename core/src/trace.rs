@@ -6,18 +6,51 @@ use crate::context::Tally;
 use crate::cost::PrefixUse;
 use crate::guard::Stint;
 use crate::skills::Notes;
-use crate::tools::ToolUse;
-use crate::{Ledger, Outcome, Prices};
+use crate::tools::{ToolCount, ToolUse};
+use crate::{Ledger, Outcome, Prices, hash};
 
 /// What one of the user's prompts left for each lever.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     /// A hash of the task's id and of all that happened up to this prompt's end.
     pub digest: u64,
+    /// The earlier points of this prompt at which the run could have been finished.
+    pub checkpoints: Checkpoints,
     pub notes: Notes,
     pub stint: Stint,
     pub tally: Tally,
     pub ledger: Ledger,
+}
+
+impl Part {
+    /// Its checkpoints, and then its end.
+    pub fn points(&self) -> impl Iterator<Item = Checkpoint> {
+        let end = Checkpoint { digest: self.digest, spent: self.ledger.spent };
+        self.checkpoints.0.iter().copied().chain([end])
+    }
+}
+
+/// Those of one prompt, oldest first.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Checkpoints(pub Vec<Checkpoint>);
+
+/// A point between two events of a run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Checkpoint {
+    pub digest: u64,
+    /// What its prompt had cost by then.
+    pub spent: f64,
+}
+
+/// What a controller took from the last prompt of a trace, and takes back if the run goes on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Counted {
+    pub outcome: Outcome,
+    pub stint: Stint,
+    pub tally: Tally,
+    pub ledger: Ledger,
+    /// Of the whole conversation.
+    pub tools: ToolCount,
 }
 
 /// A finished run, for [`Controller::learn`](crate::Controller::learn). It holds no tool output.
@@ -48,5 +81,36 @@ impl Trace {
     /// What the run cost, and what each lever saved.
     pub fn ledger(&self) -> Ledger {
         self.parts.iter().map(|part| &part.ledger).sum()
+    }
+
+    /// Names the conversation by its first prompt, which its forks share.
+    pub(crate) fn name(&self) -> u32 {
+        self.parts.first().map_or(0, |first| hash::short(first.digest))
+    }
+
+    /// What the first `prompts` prompts show of the tools.
+    pub(crate) fn tools_after(&self, prompts: usize) -> ToolCount {
+        let only_prompt_aborted = self.parts.len() == 1 && self.outcome == Outcome::Aborted;
+        let stopped = self.parts.first().is_some_and(|first| first.stint.aborted);
+        self.tools.after(prompts, !only_prompt_aborted && !stopped)
+    }
+
+    /// What learning this trace takes from its last prompt.
+    pub(crate) fn counted(&self) -> Counted {
+        self.counted_until(self.parts.len().saturating_sub(1), usize::MAX)
+    }
+
+    /// What was taken from a prompt whose run was finished at checkpoint number `place`. Only the
+    /// spend is known for that point, so all else is taken to be counted whole, and never twice.
+    pub(crate) fn counted_until(&self, prompt: usize, place: usize) -> Counted {
+        let Some(part) = self.parts.get(prompt) else { return Counted::default() };
+        let (mut ledger, mut tools) = (part.ledger, self.tools_after(prompt + 1));
+        if let Some(checkpoint) = part.checkpoints.0.get(place) {
+            ledger.spend(checkpoint.spent - part.ledger.spent, &self.prices);
+            // A tool's first call may have come after that point, and must not be overlooked.
+            tools.misses = self.tools_after(prompt).misses;
+        }
+        let (stint, tally) = (part.stint.clone(), part.tally.clone());
+        Counted { outcome: self.outcome, stint, tally, ledger, tools }
     }
 }

@@ -81,14 +81,18 @@ impl CacheEvidence {
         lifetimes.into_iter().chain(&mut self.keep_alives).for_each(Evidence::fade);
     }
 
-    pub fn add(&mut self, tallies: &[&Tally]) {
-        let one_hour: f64 = tallies.iter().map(|tally| tally.cache.one_hour).sum();
+    /// Adds the gains of a conversation's last prompts, less what was `counted` of the first.
+    pub fn add(&mut self, tallies: &[&Tally], counted: &Tally) {
+        let sum = |gain: &dyn Fn(&CacheTally) -> f64| {
+            tallies.iter().map(|tally| gain(&tally.cache)).sum::<f64>() - gain(&counted.cache)
+        };
+        let one_hour = sum(&|tally| tally.one_hour);
         self.one_hour.add(one_hour);
         self.five_minutes.add(-one_hour);
-        let wasted = tallies.last().map_or(0.0, |tally| tally.cache.last_keep_alive);
+        let at_end = tallies.last().map_or(0.0, |tally| tally.cache.last_keep_alive);
+        let wasted = at_end - counted.cache.last_keep_alive;
         for (index, evidence) in self.keep_alives.iter_mut().enumerate() {
-            let gain: f64 = tallies.iter().map(|tally| tally.cache.keep_alives[index]).sum();
-            evidence.add(gain - wasted * (index + 1) as f64);
+            evidence.add(sum(&|tally| tally.keep_alives[index]) - wasted * (index + 1) as f64);
         }
     }
 

@@ -4,6 +4,7 @@
 //! tallies into [`Experience`], and the next run acts only where that is positive.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::iter::{chain, repeat};
 
 use serde::{Deserialize, Serialize};
 
@@ -114,25 +115,32 @@ pub struct ContextStatus {
 }
 
 impl Experience {
-    /// Adds the tallies of one conversation's new prompts. A resumed one is no new task.
-    pub fn learn(&mut self, tallies: &[&Tally], resumed: bool) {
-        if !resumed {
-            self.kinds.values_mut().for_each(|kind| kind.merge(Evidence::DECAY, &Kind::default()));
-            Warmth::ALL.into_iter().for_each(|warmth| self.elision[warmth].fade());
-            self.cache.fade();
+    /// A new task begins.
+    pub fn fade(&mut self) {
+        self.kinds.values_mut().for_each(|kind| kind.merge(Evidence::DECAY, &Kind::default()));
+        Warmth::ALL.into_iter().for_each(|warmth| self.elision[warmth].fade());
+        self.cache.fade();
+    }
+
+    /// Adds the tallies of a conversation's last prompts. The first takes the place of `counted`.
+    pub fn learn(&mut self, tallies: &[&Tally], counted: &Tally) {
+        if let Some(index) = self.lengths.iter().rposition(|&it| it == counted.open_length) {
+            self.lengths.remove(index);
         }
-        for tally in tallies {
+        let nothing = Tally::default();
+        for (tally, counted) in tallies.iter().zip(chain([counted], repeat(&nothing))) {
             for (&activity, kind) in &tally.kinds {
-                self.kinds.entry(activity).or_default().merge(1.0, kind);
+                let mut more = counted.kinds.get(&activity).copied().unwrap_or_default();
+                more.merge(-1.0, kind);
+                self.kinds.entry(activity).or_default().merge(1.0, &more);
             }
-            self.lengths.extend(&tally.lengths);
+            for warmth in Warmth::ALL {
+                self.elision[warmth].add(tally.elision[warmth] - counted.elision[warmth]);
+            }
+            self.lengths.extend(tally.lengths.iter().skip(counted.lengths.len()));
         }
-        for warmth in Warmth::ALL {
-            self.elision[warmth].add(tallies.iter().map(|tally| tally.elision[warmth]).sum());
-        }
-        self.cache.add(tallies);
-        let last = tallies.last().filter(|tally| !resumed && tally.open_length > 0);
-        self.lengths.extend(last.map(|tally| tally.open_length));
+        self.cache.add(tallies, counted);
+        self.lengths.extend(tallies.last().map(|tally| tally.open_length).filter(|&it| it > 0));
         self.lengths.drain(..self.lengths.len().saturating_sub(LENGTHS_KEPT));
     }
 

@@ -4,22 +4,27 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Evidence {
     pub balance: f64,
-    /// The largest gain of one task, faded alike.
+    /// The largest gain of one earlier task, faded alike.
     pub(super) best: f64,
+    /// The gain of the latest task, which may yet go on.
+    pub(super) latest: f64,
 }
 
 impl Evidence {
     /// A task's weight halves over about 23 later tasks.
     pub const DECAY: f64 = 0.97;
 
+    /// A new task begins.
     pub fn fade(&mut self) {
         self.balance *= Self::DECAY;
-        self.best *= Self::DECAY;
+        self.best = self.best.max(self.latest) * Self::DECAY;
+        self.latest = 0.0;
     }
 
+    /// Adds to the gain of the latest task.
     pub fn add(&mut self, gain: f64) {
         self.balance += gain;
-        self.best = self.best.max(gain);
+        self.latest += gain;
     }
 
     /// Whether it pays even without its luckiest task. Levers that can lose much ask for this.
@@ -29,7 +34,7 @@ impl Evidence {
 
     /// The balance without its luckiest task.
     pub fn surplus(&self) -> f64 {
-        self.balance - self.best
+        self.balance - self.best.max(self.latest)
     }
 }
 
@@ -40,13 +45,14 @@ mod tests {
     #[test]
     fn it_clearly_pays_only_without_its_best_task() {
         let mut evidence = Evidence::default();
-        evidence.add(100.0);
+        evidence.add(60.0);
+        evidence.add(40.0);
         assert!(!evidence.clearly_pays());
+        evidence.fade();
         evidence.add(30.0);
         evidence.add(-10.0);
+        assert!((evidence.surplus() - 20.0).abs() < 1e-9);
         evidence.fade();
-        assert!(evidence.clearly_pays());
-        assert!((evidence.surplus() - 20.0 * Evidence::DECAY).abs() < 1e-9);
         evidence.add(-25.0);
         assert!(!evidence.clearly_pays());
     }

@@ -121,6 +121,25 @@ impl Ledger {
         balance.cost_dollars += (-dollars).max(0.0);
     }
 
+    /// What was added since the ledger stood at `earlier`.
+    pub(crate) fn since(mut self, earlier: &Self) -> Self {
+        self.add_times(-1.0, earlier);
+        self
+    }
+
+    fn add_times(&mut self, times: f64, other: &Self) {
+        self.spent += times * other.spent;
+        self.spent_dollars += times * other.spent_dollars;
+        self.priced += times * other.priced;
+        for lever in Lever::ALL {
+            let (balance, more) = (self.balance(lever), other[lever]);
+            balance.saved += times * more.saved;
+            balance.cost += times * more.cost;
+            balance.saved_dollars += times * more.saved_dollars;
+            balance.cost_dollars += times * more.cost_dollars;
+        }
+    }
+
     fn balance(&mut self, lever: Lever) -> &mut Balance {
         match lever {
             Lever::Skills => &mut self.skills,
@@ -150,16 +169,7 @@ impl Index<Lever> for Ledger {
 
 impl AddAssign<&Self> for Ledger {
     fn add_assign(&mut self, other: &Self) {
-        self.spent += other.spent;
-        self.spent_dollars += other.spent_dollars;
-        self.priced += other.priced;
-        for lever in Lever::ALL {
-            let (balance, more) = (self.balance(lever), other[lever]);
-            balance.saved += more.saved;
-            balance.cost += more.cost;
-            balance.saved_dollars += more.saved_dollars;
-            balance.cost_dollars += more.cost_dollars;
-        }
+        self.add_times(1.0, other);
     }
 }
 

@@ -112,17 +112,19 @@ impl From<StoredPrices> for Prices {
 pub(crate) struct StoredEvidence {
     balance: f64,
     best: f64,
+    #[serde(skip_serializing_if = "is_default")]
+    latest: f64,
 }
 
 impl From<Evidence> for StoredEvidence {
-    fn from(Evidence { balance, best }: Evidence) -> Self {
-        Self { balance, best }
+    fn from(Evidence { balance, best, latest }: Evidence) -> Self {
+        Self { balance, best, latest }
     }
 }
 
 impl From<StoredEvidence> for Evidence {
-    fn from(StoredEvidence { balance, best }: StoredEvidence) -> Self {
-        Self { balance, best }
+    fn from(StoredEvidence { balance, best, latest }: StoredEvidence) -> Self {
+        Self { balance, best, latest }
     }
 }
 

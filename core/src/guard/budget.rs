@@ -72,7 +72,6 @@ impl Budget {
         self.withheld_redirects = self.withheld_redirects.saturating_add(stint.withheld_redirects);
         self.withheld_aborts = self.withheld_aborts.saturating_add(stint.withheld_abort.into());
 
-        let length = |turns: u32| i32::from(u16::try_from(turns).unwrap_or(u16::MAX));
         if stint.aborted {
             // It might have succeeded later. Leaving it out would thin the long tail, lower B, and
             // so cut more runs short. It counts as B, since its true length is at least that.
@@ -82,6 +81,30 @@ impl Budget {
         } else if stint.turns > 0 && succeeded(stint, outcome) {
             self.record(length(stint.turns));
         }
+    }
+
+    /// Learns a prompt again, which was learned as `before` and has since gone on or been graded.
+    pub fn relearn(
+        &mut self,
+        config: &GuardConfig,
+        (before, outcome_before): (&Stint, Outcome),
+        (stint, outcome): (&Stint, Outcome),
+    ) {
+        let (was_sample, is_sample) =
+            (succeeded(before, outcome_before), succeeded(stint, outcome));
+        // An abort is the last that the guard learns of a prompt.
+        if config.mode == Mode::Off || before.aborted || before == stint && was_sample == is_sample
+        {
+            return;
+        }
+        self.redirects = self.redirects.saturating_sub(before.redirects);
+        self.withheld_redirects = self.withheld_redirects.saturating_sub(before.withheld_redirects);
+        self.withheld_aborts = self.withheld_aborts.saturating_sub(before.withheld_abort.into());
+        let sample = self.lengths.iter().rposition(|&turns| turns == length(before.turns));
+        if let Some(index) = sample.filter(|_| was_sample) {
+            self.lengths.remove(index);
+        }
+        self.learn(config, stint, outcome);
     }
 
     /// B, rounded down: a whole number of turns is past B exactly when it is past that.
@@ -122,6 +145,10 @@ impl Budget {
         }
         self.lengths.push_back(length);
     }
+}
+
+fn length(turns: u32) -> i32 {
+    u16::try_from(turns).unwrap_or(u16::MAX).into()
 }
 
 fn succeeded(stint: &Stint, outcome: Outcome) -> bool {

@@ -17,8 +17,9 @@ impl Run {
     /// Pays for another response to a request that has had its turn.
     pub(crate) fn pay_again(&mut self, turn: &Turn) {
         if !self.amends(turn) {
-            let prices = *self.meter.prices();
+            let (prices, spent) = (*self.meter.prices(), self.meter.ledger.spent);
             self.meter.ledger.spend(prices.cost(&turn.usage), &prices);
+            self.note_payment(spent);
         }
     }
 
@@ -39,6 +40,7 @@ impl Run {
         self.overwrites = earlier.overwrites;
         self.receipts = earlier.receipts;
         self.digest = earlier.digest;
+        self.checkpoints = earlier.checkpoints;
         self.answered = earlier.answered;
         self.earlier_prompts = earlier.earlier_prompts;
     }

@@ -16,7 +16,7 @@ use crate::saved;
 use crate::sense::Sense;
 use crate::skills::Notes;
 use crate::tools::Toolbox;
-use crate::trace::Part;
+use crate::trace::{Checkpoints, Part};
 use crate::workflow::RewriteWatch;
 use crate::{Config, Error};
 
@@ -43,6 +43,8 @@ struct Fields {
     receipts: Receipts,
     calls: u32,
     digest: u64,
+    #[serde(default)]
+    checkpoints: Checkpoints,
     answered: bool,
     earlier_prompts: Vec<Part>,
 }

@@ -70,6 +70,11 @@ pub(crate) fn load<T: DeserializeOwned>(kind: &str, saved: &str) -> Result<T> {
     serde_json::from_value(state).map_err(damaged)
 }
 
+/// The bytes that a part of a state takes when it is saved.
+pub(crate) fn size(part: &impl Serialize) -> usize {
+    serde_json::to_vec(part).map_or(0, |saved| saved.len())
+}
+
 fn damaged(problem: impl std::fmt::Display) -> Error {
     Error::DamagedState { problem: problem.to_string() }
 }

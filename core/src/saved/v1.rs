@@ -10,11 +10,14 @@ use serde_json::{Value, json};
 use super::settings::Settings;
 use crate::sense::relabel;
 use crate::skills::{Notes, Skills, vet_block};
-use crate::{Error, Result};
+use crate::{Error, Result, packed};
 
 pub(super) fn migrate(kind: &str, state: &mut Value) -> Result<()> {
     if matches!(kind, "controller" | "run") {
         keep_changed_settings(state)?;
+    }
+    if kind == "controller" {
+        split_arrivals(state)?;
     }
     match kind {
         "controller" => vet(state.get_mut("skills"), Skills::vet),
@@ -65,6 +68,19 @@ fn keep_changed_settings(state: &mut Value) -> Result<()> {
     let config = config.filter(Value::is_object);
     let config = config.ok_or(Error::DamagedState { problem: "it holds no settings".into() })?;
     state["settings"] = json!(Settings::default().differences(&config, &defaults()));
+    Ok(())
+}
+
+/// Version 1 had three numbers for each trace. The second held more of its name and its count of
+/// prompts, which nothing reads now.
+fn split_arrivals(state: &mut Value) -> Result<()> {
+    let damaged = |error| Error::DamagedState { problem: format!("its arrivals: {error}") };
+    let numbers = packed::list::deserialize(&state["arrivals"]).map_err(damaged)?;
+    let column = |index: usize| {
+        let column: Vec<u32> = numbers.as_chunks::<3>().0.iter().map(|row| row[index]).collect();
+        packed::list::serialize(&column, serde_json::value::Serializer).map_err(damaged)
+    };
+    state["arrivals"] = json!({ "names": column(0)?, "contents": column(2)? });
     Ok(())
 }
 

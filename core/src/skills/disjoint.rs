@@ -44,7 +44,7 @@ impl Files {
 /// The search is exact over the sets that it keeps. A set that contains another can always be
 /// swapped for it, so only minimal sets are kept; past a limit the widest go, which can delay a
 /// skill and never hastens one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Witnesses {
     /// The tasks that edited nothing, and so are disjoint from all.
     pub editless: u32,

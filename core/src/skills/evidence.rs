@@ -24,7 +24,7 @@ pub(super) enum Stance {
 }
 
 /// Counts tasks, each once however many times it is resumed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Tally(pub u32, pub u16);
 
 impl Tally {
@@ -40,7 +40,7 @@ impl Tally {
 }
 
 /// All that the tasks so far have said of one skill.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Evidence {
     /// q for the next task.
     pub support: f64,

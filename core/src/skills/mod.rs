@@ -20,6 +20,7 @@ mod notes;
 mod proposal;
 mod proposer;
 mod remedies;
+mod revision;
 mod shared;
 mod skill;
 mod status;
@@ -31,6 +32,7 @@ mod window;
 
 pub use config::SkillsConfig;
 pub(crate) use notes::Notes;
+pub(crate) use revision::Course;
 pub use status::{SkillChange, SkillEvidence, SkillOrigin, SkillState, SkillStatus};
 pub(crate) use vetting::vet_block;
 
@@ -38,10 +40,11 @@ use self::disjoint::Files;
 use self::evidence::Evidence;
 use self::fact::Fact;
 use self::proposer::{Candidate, Question};
+use self::revision::Revision;
 use self::skill::{Skill, Source, Stage};
 use self::window::Window;
 use crate::model::Refusal;
-use crate::{Error, Mode, Request, Result, hash};
+use crate::{Error, Mode, Request, Result};
 
 const MAX_MINED: usize = 16;
 const MAX_PROPOSED: usize = 8;
@@ -54,7 +57,7 @@ const CANDIDATE_LIFE: u32 = 100;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Skills {
     tasks: u32,
-    /// The last serial given to a skill. It only grows, so no id returns.
+    /// The last serial given to a skill. Only a revision takes one back.
     serial: u32,
     /// In order of serial.
     known: Vec<Skill>,
@@ -62,6 +65,8 @@ pub(crate) struct Skills {
     forgotten: Vec<u32>,
     window: Window,
     question: Option<Question>,
+    /// Any change that does not come from a trace drops this.
+    revision: Option<Revision>,
 }
 
 /// What one trace taught.
@@ -79,23 +84,11 @@ impl Skills {
         block::render(self.known.iter().filter(given))
     }
 
-    /// Judges every skill by one conversation, which was given `prefix`. If it is `resumed`, the
-    /// notes are those of its later prompts, and it is still one task.
-    pub fn learn(
-        &mut self,
-        config: &SkillsConfig,
-        conversation: u64,
-        resumed: bool,
-        prefix: &str,
-        notes: &[&Notes],
-    ) -> Lesson {
-        if config.mode == Mode::Off {
-            return Lesson::default();
-        }
-        let conversation = hash::short(conversation);
-        if !resumed {
-            self.begin_task(config, conversation);
-        }
+    /// Judges every skill by a conversation that is in the window: by all of its prompts if it
+    /// `is_whole`, and otherwise by those that are not settled.
+    fn judge(&mut self, config: &SkillsConfig, course: &Course, is_whole: bool) -> Lesson {
+        let &Course { name: conversation, prefix, .. } = course;
+        let notes = if is_whole { course.notes } else { &course.notes[course.settled..] };
         // A conversation that has left the window may have been counted, so it says no more.
         let Some((age, digest)) = self.window.find(conversation) else { return Lesson::default() };
         let notes = Notes::join(notes, digest.drift);
@@ -129,7 +122,8 @@ impl Skills {
             }
         }
         let changes = self.settle(config);
-        if !resumed && proposer::is_due(self.tasks) {
+        if is_whole && proposer::is_due(self.tasks) {
+            self.describe_first_prompt_only(config, course);
             self.ask();
         }
         if notes.shared {
@@ -148,6 +142,7 @@ impl Skills {
     /// Takes the usable candidates of a reply. It is refused if it offers only unusable ones.
     pub fn answer(&mut self, config: &SkillsConfig, reply: &str) -> Result<(), Refusal> {
         let question = self.question.take().ok_or("no proposal was asked for")?;
+        self.revision = None;
         let (mut taken, mut refusals) = (false, Vec::new());
         for (number, candidate) in (1_u32..).zip(proposer::candidates(reply)?) {
             match candidate.and_then(|candidate| self.consider(config, &question, candidate)) {
@@ -175,6 +170,7 @@ impl Skills {
         Error::limit("the number of your own skills", lines.clone().count(), block::MAX_LINES)?;
         Error::limit("your own skills' length in bytes", block::bytes(lines), block::MAX_BYTES)?;
 
+        self.revision = None;
         self.known.retain(|skill| skill.text != text);
         let skill = self.new_skill(text.to_owned(), Source::User, Evidence::default());
         let id = skill.id();
@@ -191,6 +187,7 @@ impl Skills {
     pub fn forget(&mut self, id: &str) -> Result<()> {
         let index = self.known.iter().position(|skill| skill.id() == id);
         let index = index.ok_or_else(|| Error::NotFound { what: format!("skill `{id}`") })?;
+        self.revision = None;
         let skill = self.known.remove(index);
         self.known.retain(|other| other.is_active() || !other.is_about(skill.topic()));
         self.forgotten.insert(0, skill.topic());

@@ -70,6 +70,12 @@ impl Window {
         self.0.push_front(Digest { conversation, ..Digest::default() });
     }
 
+    /// Empties the digest of the latest task.
+    pub fn begin_again(&mut self, conversation: u32) {
+        self.0.pop_front();
+        self.begin(conversation);
+    }
+
     pub fn find(&mut self, conversation: u32) -> Option<(u32, &mut Digest)> {
         (0..).zip(&mut self.0).find(|(_, digest)| digest.conversation == conversation)
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use config::ToolsConfig;
 pub(crate) use loader::{LOADER, through_loader};
-pub(crate) use toolbox::{ToolUse, Toolbox};
+pub(crate) use toolbox::{ToolCount, ToolUse, Toolbox};
 pub(crate) use usefulness::Usefulness;
 
 /// A tool that a run does not load.

@@ -1,8 +1,10 @@
 //! The tools' part of a controller and of a trace, as it is saved.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::toolbox::{FirstCall, Listed, ToolUse};
+use super::toolbox::{FirstCall, Listed, ToolCount, ToolUse};
 use super::usefulness::{Record, Usefulness};
 use crate::saved::{each, is_default, stored_as};
 
@@ -116,5 +118,28 @@ impl From<FirstCall> for StoredFirstCall {
 impl From<StoredFirstCall> for FirstCall {
     fn from(StoredFirstCall { prompt, carry, miss_price }: StoredFirstCall) -> Self {
         Self { prompt, carry, miss_price }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredToolCount {
+    carry: f64,
+    miss_price: f64,
+    ended: bool,
+    misses: BTreeMap<u32, f64>,
+}
+
+stored_as!(ToolCount, StoredToolCount);
+
+impl From<ToolCount> for StoredToolCount {
+    fn from(ToolCount { carry, miss_price, ended, misses }: ToolCount) -> Self {
+        Self { carry, miss_price, ended, misses }
+    }
+}
+
+impl From<StoredToolCount> for ToolCount {
+    fn from(StoredToolCount { carry, miss_price, ended, misses }: StoredToolCount) -> Self {
+        Self { carry, miss_price, ended, misses }
     }
 }

@@ -1,7 +1,7 @@
 //! One run's catalogue: what is masked, what gets loaded after all, and what was called.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -75,11 +75,30 @@ pub(crate) struct ToolUse {
 }
 
 impl ToolUse {
-    /// What one prefix token had cost before `prompt`, and by the end.
-    pub(super) fn carry_from(&self, prompt: usize) -> (f64, f64) {
-        let before = self.carry.get(prompt.wrapping_sub(1));
-        (before.copied().unwrap_or(0.0), self.carry.last().copied().unwrap_or(0.0))
+    /// What the first `prompts` prompts show.
+    pub fn after(&self, prompts: usize, ended: bool) -> ToolCount {
+        let calls = self.tools.iter().filter_map(|tool| Some((tool.key, tool.first_call?)));
+        let calls = calls.filter(|(_, call)| call.prompt < prompts);
+        ToolCount {
+            carry: self.carry.iter().take(prompts).next_back().copied().unwrap_or(0.0),
+            miss_price: self.miss_price,
+            ended,
+            misses: calls.map(|(key, call)| (key, call.miss_price)).collect(),
+        }
     }
+}
+
+/// What a conversation had shown of its tools by some point.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ToolCount {
+    /// What one prefix token had cost.
+    pub(super) carry: f64,
+    pub(super) miss_price: f64,
+    /// The agent ended its first prompt by itself. If not, the run does not show that it can do so
+    /// without the tools that it left uncalled.
+    pub(super) ended: bool,
+    /// What loading each tool that was called costs, by its key.
+    pub misses: BTreeMap<u32, f64>,
 }
 
 /// The tools' part of a run.

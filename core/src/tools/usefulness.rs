@@ -1,6 +1,7 @@
 //! What S knows of each tool, and the two rules that mask one: idleness and expected value.
 
-use super::{MaskReason, ToolStatus, ToolUse, ToolsConfig, loader};
+use super::toolbox::Listed;
+use super::{MaskReason, ToolCount, ToolStatus, ToolUse, ToolsConfig, loader};
 use crate::cost::Evidence;
 use crate::{Error, Result, hash};
 
@@ -21,6 +22,8 @@ const KEPT: u8 = 4;
 const ON_DEMAND: u8 = 8;
 /// The last task that listed it could not do without it.
 const SPARED: u8 = 16;
+/// The latest task changed [`ON_DEMAND`]. If that task goes on, the choice is made again.
+const JUST_SWITCHED: u8 = 32;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record {
@@ -97,18 +100,17 @@ impl Usefulness {
         ((f64::from(record.gain) - PRIOR_MISSES * self.miss / tasks) / tasks).round()
     }
 
-    /// Learns from the prompts of a conversation from `first_prompt` on. A resumed conversation is
-    /// no new task, so it lengthens no streak. `switch_price` is what a changed tool list costs.
-    ///
-    /// Unless the agent `ended` its first prompt by itself, the run does not show that it can do so
-    /// without the tools that it left uncalled, and lengthens no streak either.
-    pub fn learn(&mut self, used: &ToolUse, first_prompt: usize, ended: bool, switch_price: f64) {
-        let (before, total) = used.carry_from(first_prompt);
-        let new_task = first_prompt == 0;
-        if new_task {
-            self.fade(used.miss_price);
-        }
-        self.carry += total - before;
+    /// Learns what a conversation has shown by `now`, less what was counted `before`.
+    /// `switch_price` is what a changed tool list costs.
+    pub fn learn(
+        &mut self,
+        used: &ToolUse,
+        before: &ToolCount,
+        now: &ToolCount,
+        switch_price: f64,
+    ) {
+        self.carry += now.carry - before.carry;
+        self.miss = (self.miss + (now.miss_price - before.miss_price)).max(0.0);
         self.on_demand = used.on_demand;
 
         let mut unknown = Vec::new();
@@ -118,19 +120,15 @@ impl Usefulness {
             let record = index.ok().and_then(|at| self.records.get_mut(at)).unwrap_or(&mut fresh);
             record.absent = 0;
             record.flags = if tool.spared { record.flags | SPARED } else { record.flags & !SPARED };
-            let until = tool.first_call.as_ref().map_or(total, |call| call.carry);
-            let mut gain = f64::from(record.gain) + tool.tokens * (until - before).max(0.0);
-            match &tool.first_call {
-                Some(call) if call.prompt >= first_prompt => {
-                    record.flags |=
-                        if used.audit && !used.on_demand { CALLED | PINNED } else { CALLED };
-                    record.idle = 0;
-                    gain -= MISS_WEIGHT * call.miss_price;
-                }
-                None if new_task && ended => record.idle = record.idle.saturating_add(1),
-                _ => {}
+            record.set_gain(f64::from(record.gain) + gain(tool, now) - gain(tool, before));
+            if tool.first_call.is_none() {
+                let lengthens = i16::from(now.ended) - i16::from(before.ended);
+                record.idle = record.idle.saturating_add_signed(lengthens);
+            } else if !before.misses.contains_key(&tool.key) {
+                record.flags |=
+                    if used.audit && !used.on_demand { CALLED | PINNED } else { CALLED };
+                record.idle = 0;
             }
-            record.set_gain(gain);
             if index.is_err() {
                 unknown.push(Record { name: tool.name.clone(), ..fresh });
             }
@@ -139,13 +137,15 @@ impl Usefulness {
         self.reconsider(switch_price);
     }
 
-    fn fade(&mut self, miss_price: f64) {
+    /// A new task begins.
+    pub fn fade(&mut self) {
         self.tasks = self.tasks * Evidence::DECAY + 1.0;
-        self.miss = self.miss * Evidence::DECAY + miss_price;
+        self.miss *= Evidence::DECAY;
         self.carry *= Evidence::DECAY;
         for record in &mut self.records {
             record.set_gain(f64::from(record.gain) * Evidence::DECAY);
             record.absent = record.absent.saturating_add(1);
+            record.flags &= !JUST_SWITCHED;
         }
     }
 
@@ -170,6 +170,9 @@ impl Usefulness {
 
     /// Moves to the best set of on-demand tools, but only when that repays the changed tool list.
     fn reconsider(&mut self, switch_price: f64) {
+        for record in self.records.iter_mut().filter(|record| record.has(JUST_SWITCHED)) {
+            record.flags ^= ON_DEMAND | JUST_SWITCHED;
+        }
         let listed = || {
             self.records.iter().filter(|record| record.absent == 0 && !record.has(KEPT | SPARED))
         };
@@ -188,8 +191,9 @@ impl Usefulness {
         let masked: Vec<bool> =
             self.records.iter().map(|record| best > 0.0 && self.saving(record) > 0.0).collect();
         for (record, masked) in self.records.iter_mut().zip(masked) {
-            record.flags =
-                if masked { record.flags | ON_DEMAND } else { record.flags & !ON_DEMAND };
+            if masked != record.has(ON_DEMAND) {
+                record.flags ^= ON_DEMAND | JUST_SWITCHED;
+            }
         }
     }
 
@@ -217,4 +221,10 @@ impl Usefulness {
         tools.sort_by(|a, b| a.name.cmp(&b.name));
         tools
     }
+}
+
+/// What masking a tool would have gained by the time of `count`. It is whole, as a record's sum is.
+fn gain(tool: &Listed, count: &ToolCount) -> f64 {
+    let until = tool.first_call.map_or(count.carry, |call| call.carry.min(count.carry));
+    (tool.tokens * until - MISS_WEIGHT * count.misses.get(&tool.key).unwrap_or(&0.0)).round()
 }

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Part, Trace};
-use crate::Outcome;
+use super::{Checkpoint, Checkpoints, Counted, Part, Trace};
 use crate::context::Tally;
 use crate::cost::{PrefixUse, StoredLedger, StoredPrices};
 use crate::guard::Stint;
 use crate::saved::{self, stored_as};
 use crate::skills::Notes;
-use crate::tools::ToolUse;
+use crate::tools::{ToolCount, ToolUse};
+use crate::{Outcome, packed};
 
 const KIND: &str = "trace";
 
@@ -48,6 +48,8 @@ impl Trace {
 struct StoredPart {
     digest: u64,
     #[serde(default)]
+    checkpoints: Checkpoints,
+    #[serde(default)]
     notes: Notes,
     #[serde(default)]
     stint: Stint,
@@ -59,13 +61,71 @@ struct StoredPart {
 stored_as!(Part, StoredPart);
 
 impl From<Part> for StoredPart {
-    fn from(Part { digest, notes, stint, tally, ledger }: Part) -> Self {
-        Self { digest, notes, stint, tally, ledger: ledger.into() }
+    fn from(Part { digest, checkpoints, notes, stint, tally, ledger }: Part) -> Self {
+        Self { digest, checkpoints, notes, stint, tally, ledger: ledger.into() }
     }
 }
 
 impl From<StoredPart> for Part {
-    fn from(StoredPart { digest, notes, stint, tally, ledger }: StoredPart) -> Self {
-        Self { digest, notes, stint, tally, ledger: ledger.into() }
+    fn from(StoredPart { digest, checkpoints, notes, stint, tally, ledger }: StoredPart) -> Self {
+        Self { digest, checkpoints, notes, stint, tally, ledger: ledger.into() }
+    }
+}
+
+/// There is one for each turn and each call, so they are packed.
+#[derive(Default, Serialize, Deserialize)]
+struct StoredCheckpoints {
+    #[serde(with = "packed::wide")]
+    digests: Vec<u64>,
+    /// Each spend, after the number of checkpoints in a row that have it.
+    spent: Vec<(usize, f64)>,
+}
+
+stored_as!(Checkpoints, StoredCheckpoints);
+
+impl From<Checkpoints> for StoredCheckpoints {
+    fn from(Checkpoints(all): Checkpoints) -> Self {
+        let rows = all.chunk_by(|one, next| one.spent.total_cmp(&next.spent).is_eq());
+        Self {
+            digests: all.iter().map(|checkpoint| checkpoint.digest).collect(),
+            spent: rows.map(|row| (row.len(), row[0].spent)).collect(),
+        }
+    }
+}
+
+impl From<StoredCheckpoints> for Checkpoints {
+    fn from(StoredCheckpoints { digests, spent }: StoredCheckpoints) -> Self {
+        let spent = spent.into_iter().flat_map(|(count, spent)| std::iter::repeat_n(spent, count));
+        Self(
+            digests
+                .into_iter()
+                .zip(spent)
+                .map(|(digest, spent)| Checkpoint { digest, spent })
+                .collect(),
+        )
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredCounted {
+    outcome: Outcome,
+    stint: Stint,
+    tally: Tally,
+    ledger: StoredLedger,
+    tools: ToolCount,
+}
+
+stored_as!(Counted, StoredCounted);
+
+impl From<Counted> for StoredCounted {
+    fn from(Counted { outcome, stint, tally, ledger, tools }: Counted) -> Self {
+        Self { outcome, stint, tally, ledger: ledger.into(), tools }
+    }
+}
+
+impl From<StoredCounted> for Counted {
+    fn from(StoredCounted { outcome, stint, tally, ledger, tools }: StoredCounted) -> Self {
+        Self { outcome, stint, tally, ledger: ledger.into(), tools }
     }
 }

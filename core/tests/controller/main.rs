@@ -9,6 +9,7 @@ mod limits;
 mod masking;
 mod on_demand;
 mod purity;
+mod resuming;
 mod simulation;
 mod sparing;
 mod state;

@@ -43,7 +43,8 @@ fn choice_at(turns: usize, outputs: &[Output], turns_left: f64, warmth: Warmth) 
     history.outputs = outputs.to_vec();
     tally.kind(Activity::Read).idle[0] = Need { cases: 98.0, needed: 0.0 };
     let mut experience = Experience::default();
-    experience.learn(&[&tally], false);
+    experience.fade();
+    experience.learn(&[&tally], &Tally::default());
     choose(&history, &experience, &meter, turns_left, warmth)
 }
 

@@ -12,6 +12,7 @@ use super::detectors::Detectors;
 use super::disjoint::Witnesses;
 use super::evidence::{Evidence, Tally};
 use super::proposer::Question;
+use super::revision::Revision;
 use super::skill::{Skill, Source, Stage};
 use super::window::{Digest, Window};
 use crate::packed;
@@ -27,6 +28,7 @@ struct StoredSkills {
     forgotten: Vec<u32>,
     window: Vec<StoredDigest>,
     question: Option<StoredQuestion>,
+    revision: Option<Revision>,
 }
 
 stored_as!(Skills, StoredSkills);
@@ -40,6 +42,7 @@ impl From<Skills> for StoredSkills {
             forgotten: it.forgotten,
             window: each(it.window.0),
             question: it.question.map(Into::into),
+            revision: it.revision,
         }
     }
 }
@@ -53,6 +56,7 @@ impl From<StoredSkills> for Skills {
             forgotten: it.forgotten,
             window: Window(each(it.window)),
             question: it.question.map(Into::into),
+            revision: it.revision,
         }
     }
 }
@@ -259,5 +263,26 @@ impl From<Question> for StoredQuestion {
 impl From<StoredQuestion> for Question {
     fn from(StoredQuestion { asked_after, known }: StoredQuestion) -> Self {
         Self { asked_after, known }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRevision {
+    serial: u32,
+    skills: Vec<StoredSkill>,
+    avoidable_calls: u32,
+}
+
+stored_as!(Revision, StoredRevision);
+
+impl From<Revision> for StoredRevision {
+    fn from(Revision { serial, skills, avoidable_calls }: Revision) -> Self {
+        Self { serial, skills: each(skills), avoidable_calls }
+    }
+}
+
+impl From<StoredRevision> for Revision {
+    fn from(StoredRevision { serial, skills, avoidable_calls }: StoredRevision) -> Self {
+        Self { serial, skills: each(skills), avoidable_calls }
     }
 }
