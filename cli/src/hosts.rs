@@ -20,7 +20,7 @@ const CLAUDE_KEEPS: [&str; 6] = [
 /// How the names of Codex's sub-agent tools start. Its `agents.enabled` setting turns them off.
 const CODEX_AGENT_TOOLS: [&str; 3] = ["collaboration", "multi_agent", "list_agent_models"];
 
-/// A program that runs an agent. The journal's hashes hold these names.
+/// A program that runs an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Harness {
     /// A loop of your own, or a library adapter: everything but rewriting history

@@ -57,6 +57,7 @@ pub fn run(args: &Args) -> Result<()> {
         *controller = taught;
         Ok(arrivals)
     })??;
+    Journal::confirm(&state, &runs)?;
     let count = |kind| arrivals.iter().filter(|&&arrival| arrival == kind).count();
     let [new, resumed, known] = [Arrival::New, Arrival::Resumed, Arrival::Duplicate].map(count);
     Ok(writeln!(io::stdout(), "{new} new, {resumed} resumed, {known} already learned")?)
@@ -87,7 +88,7 @@ fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<
         if conversation.parent.is_none() {
             harnesses.extend(conversation.harness.clone());
             let played = stream.play(&recorded, &mut Events::none())?;
-            runs.push(Lesson::new(conversation, played.trace)?);
+            runs.push(Lesson::new(&recorded, played.trace)?);
         }
     }
     ensure!(!runs.is_empty(), "there are no runs to learn from in these paths");

@@ -112,6 +112,75 @@ fn runs_that_the_controller_has_forgotten_count_once() {
     folder.assert_learns("many few", 2105, 0);
 }
 
+/// A task log of one conversation, with a turn that costs 1,000 for each of its prompts.
+fn conversation(prompts: &[&str]) -> String {
+    let turns =
+        prompts.iter().map(|prompt| json!({ "prompt": prompt, "usage": { "input": 1000 } }));
+    json!({ "id": "chat", "turns": turns.collect::<Vec<_>>() }).to_string()
+}
+
+#[test]
+fn a_log_that_has_grown_or_forked_adds_only_what_is_new() {
+    let folder = Folder::new();
+    let learn = |prompts: &[&str]| {
+        fs::write(folder.path("log"), conversation(prompts)).unwrap();
+        folder.run("learn log").unwrap()
+    };
+    assert_eq!(learn(&["a", "b"]), "1 new, 0 resumed, 0 already learned\n");
+    assert_eq!(learn(&["a", "b", "c", "d", "e"]), "0 new, 1 resumed, 0 already learned\n");
+    assert_eq!(learn(&["a", "b", "x"]), "0 new, 1 resumed, 0 already learned\n");
+    assert_eq!(learn(&["a", "b", "c"]), "0 new, 0 resumed, 1 already learned\n");
+    let status = folder.status();
+    assert_eq!((&status["tasks"], &status["ledger"]["spent"]), (&json!(1), &json!(6000.0)));
+}
+
+#[test]
+fn the_journal_knows_a_run_whose_trace_the_controller_does_not() {
+    let folder = Folder::new();
+    let transcript = |output_tokens: u32| {
+        let usage = json!({ "input_tokens": 1000, "output_tokens": output_tokens });
+        let message =
+            json!({ "id": "1", "content": [{ "type": "text", "text": "Done." }], "usage": usage });
+        let at = "2026-05-01T10:00:00Z";
+        json!({ "type": "assistant", "sessionId": "s", "timestamp": at, "message": message })
+            .to_string()
+    };
+    fs::write(folder.path("log"), conversation(&["a"])).unwrap();
+    fs::write(folder.path("transcript"), transcript(0)).unwrap();
+    folder.assert_learns("log", 1, 0);
+    folder.assert_learns("transcript", 1, 0);
+
+    // So it is after an upgrade that reads recordings, or makes traces of them, in another way.
+    let mut state: Value = serde_json::from_slice(&folder.state()).unwrap();
+    state["state"]["arrivals"] = json!({});
+    fs::write(folder.path("s.json"), state.to_string()).unwrap();
+    fs::write(folder.path("longer"), conversation(&["a", "b"])).unwrap();
+    fs::write(folder.path("transcript"), transcript(7)).unwrap();
+    folder.assert_learns("log longer", 0, 2);
+    folder.assert_learns("transcript", 0, 1);
+}
+
+#[test]
+fn a_run_is_learned_again_if_a_kill_came_before_the_state_was_saved() {
+    let folder = Folder::new();
+    folder.log("lost", 0..1, json!({}));
+    folder.assert_learns("lost", 1, 0);
+    let mut journal: Value =
+        serde_json::from_slice(&fs::read(folder.path("s.json.learned")).unwrap()).unwrap();
+    let keys = journal["learned_at"].as_object().unwrap().keys();
+    journal["unconfirmed"] = keys.map(|key| key.parse::<u64>().unwrap()).collect();
+
+    // Another program has since made up the count of tasks.
+    fs::remove_file(folder.path("s.json")).unwrap();
+    folder.log("other", 1..3, json!({}));
+    folder.assert_learns("other", 2, 0);
+    fs::write(folder.path("s.json.learned"), journal.to_string()).unwrap();
+    folder.assert_learns("lost other", 1, 2);
+
+    fs::write(folder.path("s.json.learned"), r#"{"version": 3}"#).unwrap();
+    assert!(folder.run("learn lost").unwrap_err().contains("needs a later release"));
+}
+
 #[test]
 fn repositories_and_agents_are_not_merged() {
     let folder = Folder::new();
