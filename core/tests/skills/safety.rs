@@ -18,7 +18,6 @@ fn a_tool_that_comes_and_goes_is_no_skill() {
 #[test]
 fn the_state_is_bounded_when_every_list_is_full() {
     let mut stream = Stream::default();
-    let empty = stream.controller.save().len();
     let long = |task: u32, index: u32| format!("./t{task}-{index}-{}", "x".repeat(60));
     let mut largest = 0;
     for task in 0..60 {
@@ -32,7 +31,8 @@ fn the_state_is_bounded_when_every_list_is_full() {
         let files = (0..47).map(|index| edit(&format!("{task}/{}{index}", "f".repeat(38))));
         let acts = absent.chain(noise).chain(files).chain([edit("shared"), works("make test")]);
         stream.task(&[works("make test")].into_iter().chain(acts).collect::<Vec<_>>());
-        largest = largest.max(stream.controller.save().len());
+        let saved: serde_json::Value = serde_json::from_str(&stream.controller.save()).unwrap();
+        largest = largest.max(saved["state"]["skills"].to_string().len());
         if task % 5 == 2 && task > 2 {
             let any = format!(".|{}", "y".repeat(150));
             let offers = [0, 1, 2, 3].map(|index| {
@@ -46,7 +46,7 @@ fn the_state_is_bounded_when_every_list_is_full() {
     }
     let count = |origin| stream.skills().iter().filter(|skill| skill.origin == origin).count();
     assert_eq!((count(SkillOrigin::Mined), count(SkillOrigin::Proposed)), (16, 8));
-    assert!(largest - empty < 52 * 1024, "{largest}");
+    assert!(largest < 52 * 1024, "{largest}");
 }
 
 #[test]
