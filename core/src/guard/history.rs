@@ -8,14 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use super::window;
 use crate::lines::clip;
-use crate::sense::{Observation, redact};
+use crate::sense::{OMITTED, Observation, is_name, redact};
 
 const MAX_NAME_BYTES: usize = 60;
+/// Three hex digits.
+const VARIANTS: u64 = 0x1000;
 
 /// One call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Deed {
     pub label: String,
+    /// Where the label leaves values out: a hash that tells the call from others with its label,
+    /// and is too short to give a value away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<u64>,
     /// The name of the first file that it changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edited: Option<String>,
@@ -33,9 +39,11 @@ impl History {
         }
         let edited = seen.edits.first().map(|edit| {
             let name = edit.path.rsplit(['/', '\\']).next().unwrap_or_default();
-            clip(&redact(name), MAX_NAME_BYTES).replace(char::is_control, " ")
+            let name = if is_name(name) { name } else { OMITTED };
+            clip(&redact(name), MAX_NAME_BYTES).to_owned()
         });
-        self.0.push_back(Deed { label: seen.label.clone(), edited, signature });
+        let variant = seen.label.contains(OMITTED).then_some(seen.identity % VARIANTS);
+        self.0.push_back(Deed { label: seen.label.clone(), variant, edited, signature });
     }
 
     /// The last `count` calls, oldest first.
@@ -53,6 +61,9 @@ impl Display for History {
     fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
         for (number, deed) in (1..).zip(&self.0) {
             write!(to, "{number}. {}", deed.label)?;
+            if let Some(variant) = deed.variant {
+                write!(to, " [values {variant:03x}]")?;
+            }
             if let Some(name) = &deed.edited {
                 write!(to, " [edited {name}]")?;
             }

@@ -82,8 +82,8 @@ impl Outline {
 struct Reading<'c> {
     command: &'c Command<'c>,
     workspace: &'c Workspace,
-    /// The operands that the program is known to open.
-    files: Vec<&'c str>,
+    /// Its last word, if the program opens that. Any earlier one may be a script.
+    file: Option<&'c str>,
     subcommands: usize,
     /// The place of the word that directly follows the program, its script or its subcommands.
     next_subcommand: usize,
@@ -93,13 +93,14 @@ struct Reading<'c> {
 impl<'c> Reading<'c> {
     fn new(command: &'c Command<'c>, workspace: &'c Workspace) -> Self {
         let mut tool = command.words.iter().skip(command.launcher).take(2);
-        // What `grep` and `awk` open is only guessed, from a word's place among their options.
+        // The last word of `grep` or `awk` may be the pattern.
         let opens_files = TAKE_COUNTS.contains(&command.program()) || command.program() == "nl";
         let files = if opens_files { command.files() } else { Vec::new() };
+        let last = command.words.last().map(AsRef::as_ref);
         Self {
             command,
             workspace,
-            files: files.into_iter().map(|(path, _)| path).collect(),
+            file: last.filter(|last| files.iter().any(|(path, _)| path == last)),
             subcommands: 0,
             next_subcommand: command.launcher + 1,
             takes_dotted_paths: tool.any(|word| TAKE_DOTTED_PATHS.contains(&base_name(word))),
@@ -141,7 +142,7 @@ impl<'c> Reading<'c> {
         let (path, test) = word.split_at(word.find("::").unwrap_or(word.len()));
         let is_path = TAKE_PATHS.contains(&program)
             || before == "-C" && TAKE_A_FOLDER.contains(&program)
-            || self.files.contains(&word)
+            || self.file == Some(word)
             || looks_like_path(path, self.workspace);
         if is_path {
             // A script has subcommands as a program does.

@@ -127,7 +127,8 @@ impl Sense {
         }
 
         let file = reads.first().or(edits.first().map(|edit| &edit.path)).map(String::as_str);
-        let outlines = outlines(&commands, &self.workspace);
+        let run = if answers_a_program(call.tool) { &[] } else { &commands[..] };
+        let outlines = outlines(run, &self.workspace);
         let failure = cause.as_ref().map(|cause| match signature {
             SignatureRule::Cause => named(cause, &commands, &outlines),
             SignatureRule::FirstErrorLine => {
@@ -140,7 +141,7 @@ impl Sense {
             role,
             activity: activity(call.tool, role, &commands),
             identity: input.identity,
-            label: match commands[..] {
+            label: match outlines[..] {
                 [] => {
                     let path = file.or(input.path);
                     label::of_tool(call.tool, input.pattern.is_some(), path, &self.workspace)
@@ -184,6 +185,11 @@ fn activity(tool: &str, role: Role, commands: &[Command]) -> Activity {
         Role::Other if role::plans(tool) => Activity::Plan,
         Role::Other => Activity::Other,
     }
+}
+
+/// Whether a shell tool types into a program that is running, which may have asked for a password.
+fn answers_a_program(tool: &str) -> bool {
+    tool.get(.."write".len()).is_some_and(|start| start.eq_ignore_ascii_case("write"))
 }
 
 fn outlines(commands: &[Command], workspace: &Workspace) -> Vec<Outline> {

@@ -65,7 +65,10 @@ fn remedy(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     } else if same_form {
         variable(failed, worked).or_else(|| arguments(failed, worked))
     } else {
-        other_form(failed, worked).filter(|_| failed.end.lacks_tools())
+        // Any other command may have been stopped on purpose, by a wrapper of the same name.
+        let is_everyday = Form::new(&worked.form).job().is_some();
+        let was_absent = matches!(failed.end, End::Missing(_) | End::Import);
+        other_form(failed, worked).filter(|_| was_absent || is_everyday && failed.end.lacks_tools())
     }
 }
 

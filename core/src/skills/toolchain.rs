@@ -71,7 +71,9 @@ const BUILD_TOOLS: &[(Option<Toolchain>, &[&str])] = &[
     (None, &["just"]), (None, &["mise"]),
 ];
 
-const TEST_TASKS: &[&str] = &["test", "tests", "check", "verify"];
+const TEST_TASKS: &[&str] = &["test", "tests"];
+/// These run the tests under `make` and on the JVM. Elsewhere they only compile or lint.
+const CHECK_TASKS: &[&str] = &["check", "verify"];
 const BUILD_TASKS: &[&str] = &["build", "compile", "package", "lint", "typecheck", "vet", "clippy"];
 const FETCH_TASKS: &[&str] = &["install", "ci", "sync", "fetch", "restore", "mod download"];
 const LOOKS: &[&str] = &["git status", "git diff", "git log", "git show", "git blame", "git grep"];
@@ -130,10 +132,14 @@ impl<'a> Form<'a> {
             Some(Job::Fetch)
         } else {
             let (row, task) = self.task()?;
-            let manages_packages = BUILD_TOOLS[row].0.is_some();
-            (TEST_TASKS.contains(&task).then_some(Job::Test))
-                .or(BUILD_TASKS.contains(&task).then_some(Job::Build))
-                .or((manages_packages && FETCH_TASKS.contains(&task)).then_some(Job::Fetch))
+            match BUILD_TOOLS[row].0 {
+                _ if TEST_TASKS.contains(&task) => Some(Job::Test),
+                None | Some(Jvm) if CHECK_TASKS.contains(&task) => Some(Job::Test),
+                _ if CHECK_TASKS.contains(&task) || BUILD_TASKS.contains(&task) => Some(Job::Build),
+                // `make install` writes outside the project.
+                Some(_) if FETCH_TASKS.contains(&task) => Some(Job::Fetch),
+                _ => None,
+            }
         }
     }
 

@@ -190,3 +190,14 @@ fn the_judge_sees_24_calls_and_no_contents_or_output() {
     assert!(prompt.contains("\n24. make test") && !prompt.contains("\n25. "), "{prompt}");
     assert!(!prompt.contains("solution") && !prompt.contains("evil"), "{prompt}");
 }
+
+#[test]
+fn the_judge_can_tell_calls_apart_without_their_values() {
+    let mut agent = Agent::on(&with_budget(GuardConfig::default(), 4));
+    for word in ["plum", "otter", "plum", "heron", "wren"] {
+        agent.shell(&format!("grep -r {word} src"), word, 0);
+    }
+    let prompt = agent.request().unwrap().prompt;
+    let codes: Vec<_> = prompt.split("grep -r … src [values ").skip(1).map(|it| &it[..3]).collect();
+    assert!(codes[0] == codes[2] && codes[0] != codes[1] && !prompt.contains("plum"), "{prompt}");
+}

@@ -81,6 +81,8 @@ fn a_tool_replaces_only_one_with_the_same_job_and_toolchain() {
         ("pytest", "npm test"),
         ("pytest", "npx pytest"),
         ("go test ./...", "cargo test"),
+        ("cargo test", "cargo check"),
+        ("jest", "npm run check"),
         ("python a.py", "node a.py"),
         ("npm test", "npm run test:unit"),
         ("npm test", "npx jest"),
@@ -95,6 +97,12 @@ fn a_tool_replaces_only_one_with_the_same_job_and_toolchain() {
         let lines = Stream::default().tasks(4, &[missing(failed), works(worked)]).prefix();
         assert!(!lines.contains("Use"), "{lines}");
     }
+}
+
+#[test]
+fn no_way_round_a_wrapper_is_taught() {
+    let stopped = fails("git push", "git: environment variable APPROVED must be set");
+    teaches_nothing(&[stopped, works("/usr/bin/git push")]);
 }
 
 #[test]

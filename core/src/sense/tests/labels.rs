@@ -8,6 +8,7 @@ fn a_label_keeps_programs_subcommands_options_and_repository_paths() {
         ("cd a && pytest -q tests/a.py::test_b", "cd a && pytest -q tests/a.py::test_b"),
         ("cat > a.py <<E\nbody\nE\npython a.py", "cat > a.py; python a.py"),
         ("sed -i 's/old/new/' a.py", "sed -i … a.py"),
+        ("sed -i .bak s/old/new/ Makefile", "sed -i … Makefile"),
         ("sed -n 10,80p Makefile | head -20", "sed -n 10,80p Makefile | head -20"),
         ("echo two words >> a.py", "echo … >> a.py"),
         ("grep -rn needle /shop/cart", "grep -rn … cart"),
@@ -33,6 +34,7 @@ fn a_tool_is_labelled_by_its_file_and_never_by_its_query() {
     let label = |tool, input| read(&mut Sense::new(Some("/shop")), tool, input, "").label;
     assert_eq!(label("Read", json!({ "file_path": "/shop/src/a.rs" })), "Read src/a.rs");
     assert_eq!(label("Grep", json!({ "pattern": "swordfish", "path": "src" })), "Grep … src");
+    assert_eq!(label("write_bash", json!({ "input": "swordfish" })), "write_bash");
     assert_eq!(label("WebFetch", json!({ "url": "https://example.com/key" })), "WebFetch …");
 }
 
