@@ -201,13 +201,12 @@ fn program(word: &str, workspace: &Workspace) -> Option<String> {
 /// The name of an option, without its value.
 fn option(word: &str) -> String {
     let (name, value) = word.split_at(word.find('=').unwrap_or(word.len()));
-    let is_whole = match name.strip_prefix("--") {
-        Some(long) => long.len() <= MAX_NAME_BYTES && is_name(long),
-        None => {
-            let short = &name[1..];
-            short.len() <= MAX_CLUSTER && short.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                || ONE_DASH_WORDS.contains(&short)
-        }
+    let is_whole = if let Some(long) = name.strip_prefix("--") {
+        long.len() <= MAX_NAME_BYTES && is_name(long)
+    } else {
+        let short = &name[1..];
+        short.len() <= MAX_CLUSTER && short.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            || ONE_DASH_WORDS.contains(&short)
     };
     match name.as_bytes() {
         _ if is_whole && value.is_empty() => name.to_owned(),
