@@ -38,6 +38,9 @@ pub enum Harness {
     /// mini-swe-agent, through the agent class
     #[value(alias = "mini")]
     MiniSweAgent,
+    /// An agent that the controller has no way into
+    #[value(name = "none", alias = "gemini-cli", alias = "opencode")]
+    Closed,
 }
 
 impl Harness {
@@ -58,7 +61,9 @@ impl Harness {
             Self::Library => Host::library(),
             Self::Pi => Host { set_cache_lifetime: false, ..Host::library() },
             Self::ClaudeCode | Self::Copilot | Self::MiniSweAgent => through_shell,
-            Self::Codex => Host { replace_output: false, stop: false, ..Host::default() },
+            Self::Codex | Self::Closed => {
+                Host { replace_output: false, stop: false, ..Host::default() }
+            }
         }
     }
 
@@ -68,7 +73,7 @@ impl Harness {
             Self::Library | Self::Pi => true,
             Self::ClaudeCode => !CLAUDE_KEEPS.contains(&tool),
             Self::Codex => CODEX_AGENT_TOOLS.iter().any(|start| tool.starts_with(start)),
-            Self::Copilot | Self::MiniSweAgent => false,
+            Self::Copilot | Self::MiniSweAgent | Self::Closed => false,
         }
     }
 

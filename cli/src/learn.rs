@@ -9,7 +9,7 @@ use economizer::{Arrival, Controller};
 use economizer_store::StateFile;
 use serde_json::json;
 
-use crate::input::{Corpus, Repo};
+use crate::input::{Corpus, Recorded, Repo};
 use crate::journal::{Journal, Lesson};
 use crate::replay::{Events, Options, Stream};
 use crate::settings;
@@ -68,21 +68,22 @@ fn chosen<'a>(repos: &'a [Repo], names: &[String]) -> Result<Vec<&'a Repo>> {
     let choices = repos.iter().map(|repo| format!("--repo {:?}", repo.name));
     let choices = choices.collect::<Vec<_>>().join("\n  ");
     for name in names {
-        let known = repos.iter().any(|repo| repo.name == *name);
+        let known = repos.iter().any(|repo| repo.is_called(name));
         ensure!(known, "no run is from {name:?}. Choose from:\n  {choices}");
     }
     ensure!(
         !names.is_empty() || repos.len() < 2,
         "these runs are from several repositories, and a state is for one. Choose from:\n  {choices}"
     );
-    Ok(repos.iter().filter(|repo| names.is_empty() || names.contains(&repo.name)).collect())
+    let is_chosen =
+        |repo: &&Repo| names.is_empty() || names.iter().any(|name| repo.is_called(name));
+    Ok(repos.iter().filter(is_chosen).collect())
 }
 
 fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<Lesson>> {
     let mut stream = Stream::new(watcher, options);
     let (mut runs, mut harnesses) = (Vec::new(), BTreeSet::new());
-    for recorded in repos.iter().flat_map(|repo| repo.conversations()) {
-        let recorded = recorded?;
+    let mut learn = |recorded: Recorded| {
         let conversation = &recorded.conversation;
         // A sub-agent has other tools and shorter runs than the agent that the state is for.
         if conversation.parent.is_none() {
@@ -90,7 +91,9 @@ fn watch(repos: &[&Repo], watcher: Controller, options: &Options) -> Result<Vec<
             let played = stream.play(&recorded, &mut Events::none())?;
             runs.push(Lesson::new(&recorded, played.trace)?);
         }
-    }
+        Ok(())
+    };
+    repos.iter().try_for_each(|repo| repo.for_each(&mut learn))?;
     ensure!(!runs.is_empty(), "there are no runs to learn from in these paths");
     ensure!(
         harnesses.len() < 2,

@@ -11,7 +11,7 @@ mod journal;
 pub mod learn;
 pub mod log;
 pub mod replay;
-mod report;
+pub mod report;
 pub mod settings;
 pub mod show;
 pub mod signature;

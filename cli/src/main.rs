@@ -6,14 +6,16 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use economizer_cli::agents::Agent;
-use economizer_cli::{compare, convert, hook, install, learn, replay, show, signature, status};
+use economizer_cli::{compare, convert, hook, install, learn, report, show, signature, status};
 
 /// See what a coding agent wastes, and cut it.
 #[derive(Parser)]
 #[command(name = "economizer", version)]
 enum Command {
+    /// Show what your agents cost, where it goes, and what to do about it
+    Report(report::ReportArgs),
     /// Estimate what the controller would have saved on recorded runs
-    Replay(replay::Args),
+    Replay(report::ReplayArgs),
     /// Learn from recorded runs into a state file
     Learn(learn::Args),
     /// Turn the controller on for an agent in this repository
@@ -55,7 +57,8 @@ enum Command {
 
 fn run(command: Command) -> Result<ExitCode> {
     let done = match command {
-        Command::Replay(args) => replay::run(&args),
+        Command::Report(args) => report::report(&args),
+        Command::Replay(args) => report::replay(&args),
         Command::Learn(args) => learn::run(&args),
         Command::Install { agent } => install::install(agent),
         Command::Uninstall { agent } => install::uninstall(agent),

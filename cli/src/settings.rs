@@ -46,13 +46,17 @@ impl Flags {
     ///
     /// When the file cannot be read, or a setting is unknown or out of range.
     pub fn settings(&self) -> Result<Settings> {
-        self.over(&Config::default())
+        self.on(Settings::default())
     }
 
     /// Does what [`Self::settings`] does, starting from `config`.
     pub(crate) fn over(&self, config: &Config) -> Result<Settings> {
-        let config = config.with(&json!({ "presets": self.profile }))?;
-        let mut settings = Settings { config, ..Settings::default() };
+        self.on(Settings { config: config.clone(), ..Settings::default() })
+    }
+
+    /// Does what [`Self::settings`] does, starting from `settings`.
+    pub(crate) fn on(&self, mut settings: Settings) -> Result<Settings> {
+        settings.config = settings.config.with(&json!({ "presets": self.profile }))?;
         if let Some(path) = &self.settings {
             settings.apply_file(path)?;
         }
@@ -122,11 +126,6 @@ impl Settings {
     /// What `model` charges today for a short prompt. This loads the table of prices.
     pub fn prices(&self, model: Option<&str>) -> Prices {
         self.prices.quote(&Response::of(model.unwrap_or_default())).prices
-    }
-
-    /// What one uncached input token costs in dollars, if the user said.
-    pub fn dollars_per_token(&self) -> Option<f64> {
-        self.prices.all.input_dollars.map(|dollars| dollars / 1e6)
     }
 }
 

@@ -2,36 +2,51 @@
 
 use std::fmt;
 
-/// The unit that costs are shown in.
+use economizer::pricing::Lever;
+
+/// An amount of money, with the digits that its size needs.
+pub fn dollars(amount: f64) -> String {
+    let size = amount.abs();
+    let digits = match size {
+        0.0..0.000_05 => return "$0.00".into(),
+        0.0..0.01 => format!("{size:.4}"),
+        0.0..0.1 => format!("{size:.3}"),
+        _ => format!("{size:.2}"),
+    };
+    format!("{}${digits}", if amount < 0.0 { "-" } else { "" })
+}
+
+/// A number of tokens, such as `313.6M`.
+pub fn tokens(count: f64) -> String {
+    match count.abs() {
+        1e9.. => format!("{:.1}B", count / 1e9),
+        1e6.. => format!("{:.1}M", count / 1e6),
+        1e3.. => format!("{:.1}k", count / 1e3),
+        0.5.. => format!("{count:.0}"),
+        _ => "0".into(),
+    }
+}
+
+/// The unit of costs that are counted in uncached input tokens.
 #[derive(Clone, Copy, Debug)]
 pub struct Unit {
-    /// What one uncached input token costs, if the user said.
+    /// What one such token costs, if that is known.
     pub dollars_per_token: Option<f64>,
 }
 
 impl Unit {
     /// A cost that is given in uncached input tokens.
-    pub fn amount(self, tokens: f64) -> String {
-        let value = tokens.abs() * self.dollars_per_token.unwrap_or(1.0);
-        let digits = match self.dollars_per_token {
-            Some(_) if (0.000_05..0.01).contains(&value) => format!("${value:.4}"),
-            Some(_) if (0.01..0.1).contains(&value) => format!("${value:.3}"),
-            Some(_) => format!("${value:.2}"),
-            None if value >= 1e6 => format!("{:.1}M", value / 1e6),
-            None if value >= 1e3 => format!("{:.1}k", value / 1e3),
-            None => format!("{value:.0}"),
-        };
-        if tokens <= -0.5 { format!("-{digits}") } else { digits }
+    pub fn amount(self, cost: f64) -> String {
+        self.dollars_per_token.map_or_else(|| tokens(cost), |price| dollars(cost * price))
     }
 
     /// What the amounts mean.
     pub fn note(self) -> &'static str {
-        match self.dollars_per_token {
-            Some(_) => "Costs are at list prices, or at your own where you gave them.",
-            None => {
-                "Costs are in uncached input tokens. For money, give the price of a million: \
-                 --set prices.input_dollars=3"
-            }
+        if self.dollars_per_token.is_some() {
+            "Dollars are at API list prices, unless you gave your own."
+        } else {
+            "Amounts are in uncached input tokens. For dollars, give the price of a million: \
+             --set prices.input_dollars=3"
         }
     }
 }
@@ -54,6 +69,18 @@ pub fn counted(count: u32, one: &str, many: &str) -> String {
 /// The name of a variant of one word, as JSON has it.
 pub fn name(variant: impl fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
+}
+
+/// What a lever does, in a few plain words.
+pub fn lever(lever: Lever) -> &'static str {
+    match lever {
+        Lever::Skills => "lessons in the prompt",
+        Lever::Tools => "unused tools left out",
+        Lever::Guard => "stuck runs stopped",
+        Lever::Shaping => "smaller outputs",
+        Lever::Elision => "old history cut",
+        Lever::Cache => "the cache's lifetime",
+    }
 }
 
 /// Recorded text as one short line, without secrets or terminal controls.

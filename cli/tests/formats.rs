@@ -157,6 +157,100 @@ fn atif_without_usage_in_its_steps_takes_the_totals() {
     assert_eq!(run.prompt, "Fix the cart");
 }
 
+#[test]
+fn gemini_bills_a_message_once_however_often_it_is_written() {
+    let [run] = read("gemini.jsonl");
+    assert_eq!(usage(&run), [[1000, 0, 0, 20], [200, 900, 0, 2]]);
+    assert_eq!(calls(&run), [("run_shell_command", Some(2), false), ("read_file", None, true)]);
+    assert_eq!((&*run.prompt, run.root.as_deref()), ("Fix the cart", Some("/src/shop")));
+}
+
+#[test]
+fn opencode_counts_reasoning_once_and_names_another_providers_model_as_its_own() {
+    let [run] = read("opencode.json");
+    assert_eq!(usage(&run), [[0, 0, 900, 20], [100, 900, 0, 10]]);
+    assert_eq!(calls(&run), [("bash", Some(2), false), ("read", None, true)]);
+    let models: Vec<_> = run.turns.iter().map(|turn| run.response(turn).model).collect();
+    assert_eq!(models, ["claude-test", "ollama/small"]);
+}
+
+#[test]
+fn opencodes_database_holds_what_its_export_does() {
+    let scratch = tempfile::tempdir().unwrap();
+    let path = scratch.path().join("opencode.db");
+    let database = rusqlite::Connection::open(&path).unwrap();
+    let schema = "PRAGMA journal_mode = WAL;
+        CREATE TABLE session (id, parent_id, directory);
+        CREATE TABLE message (id, session_id, time_created, data);
+        CREATE TABLE part (id INTEGER PRIMARY KEY, message_id, data);
+        INSERT INTO session VALUES ('ses_1', NULL, '/src/shop');";
+    database.execute_batch(schema).unwrap();
+    let export: Value = serde_json::from_str(&fixture("opencode.json")).unwrap();
+    for (id, message) in ["a", "b", "c"].iter().zip(export["messages"].as_array().unwrap()) {
+        let insert = |query, data: &Value| database.execute(query, (id, data.to_string())).unwrap();
+        insert("INSERT INTO message VALUES (?, 'ses_1', 0, ?)", &message["info"]);
+        for part in message["parts"].as_array().unwrap() {
+            insert("INSERT INTO part VALUES (NULL, ?, ?)", part);
+        }
+    }
+    assert_eq!(read_file(&path).unwrap(), read::<1>("opencode.json"));
+}
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(folder().join(name)).unwrap()
+}
+
+fn parse(text: &str) -> Conversation {
+    read_bytes(text.as_bytes()).unwrap().remove(0)
+}
+
+#[test]
+fn a_codex_script_shows_its_command_and_exit_code() {
+    let item = |payload| json!({ "type": "response_item", "payload": payload });
+    let script =
+        r#"const r = await tools.exec_command({cmd:"make test"}); text(JSON.stringify(r));"#;
+    let printed = json!([{ "text": "Script completed" }, { "text": r#"{"exit_code":2,"output":"1 failed"}"# }]);
+    let call = item(
+        json!({ "type": "custom_tool_call", "name": "exec", "call_id": "c", "input": script }),
+    );
+    let output =
+        item(json!({ "type": "custom_tool_call_output", "call_id": "c", "output": printed }));
+    let run = parse(&format!("{call}\n{output}"));
+    assert_eq!(calls(&run), [("exec", Some(2), false)]);
+    assert_eq!(run.turns[0].calls[0].input["cmd"], "make test");
+}
+
+#[test]
+fn a_codex_sub_agent_is_not_billed_for_its_parents_history() {
+    let sub_agent = fixture("codex-fork.jsonl").replace("forked_from_id", "unrelated");
+    let without_tasks: Vec<_> =
+        sub_agent.lines().filter(|line| !line.contains("task_started")).collect();
+    for text in [sub_agent.clone(), without_tasks.join("\n")] {
+        assert_eq!(usage(&parse(&text)), [[100, 1000, 0, 5]]);
+    }
+}
+
+#[test]
+fn a_rollout_is_read_when_compressed_or_with_two_records_on_a_line() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (path, text) = (scratch.path().join("rollout.jsonl.zst"), fixture("codex.jsonl"));
+    std::fs::write(&path, zstd::encode_all(text.as_bytes(), 0).unwrap()).unwrap();
+    assert_eq!(read_file(&path).unwrap(), read::<1>("codex.jsonl"));
+
+    let (first, rest) = text.split_once('\n').unwrap();
+    assert_eq!(parse(&format!("{first}\n{}", rest.replace('\n', ""))), parse(&text));
+}
+
+#[test]
+fn atif_is_read_whatever_the_case_of_its_sources() {
+    let text = fixture("atif.json");
+    let mut shouted: Value = serde_json::from_str(&text).unwrap();
+    for step in shouted["steps"].as_array_mut().unwrap() {
+        step["source"] = json!(step["source"].as_str().unwrap().to_uppercase());
+    }
+    assert_eq!(parse(&shouted.to_string()), parse(&text));
+}
+
 fn fixtures() -> impl Iterator<Item = String> {
     folder().read_dir().unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
 }

@@ -123,7 +123,7 @@ fn the_text_shows_money_calls_itself_an_estimate_and_holds_no_terminal_controls(
     let mut run = run("1", "unknown", &[turn([0, 800_000, 0], &[])]);
     run["repo"] = json!("shop\u{1b}[2J");
     let text = command::text("replay", &[&[run]], &["--set", "prices.input_dollars=3"]);
-    assert!(text.starts_with("1 run in 1 repository cost $3.00."), "{text}");
+    assert!(text.starts_with("1 run in 1 repository cost $3.00.\n"), "{text}");
     assert!(text.contains("An estimate") && !text.contains('\u{1b}'), "{text}");
 }
 

@@ -77,7 +77,9 @@ struct Contrast {
 pub fn run(args: &Args) -> Result<()> {
     let settings = args.settings.settings()?;
     let (a, b) = rayon::join(|| attempts(&args.a, &settings), || attempts(&args.b, &settings));
-    let (a, b) = (a?, b?);
+    let (mut a, mut b) = (a?, b?);
+    let dollars_per_token = weigh_by_price([&mut a, &mut b]);
+    let (a, b) = (fold(a), fold(b));
     let pairing = pairing::pair(&a, &b);
     ensure!(!pairing.pairs.is_empty(), "the sets have no task in common, by id or by first prompt");
 
@@ -88,7 +90,7 @@ pub fn run(args: &Args) -> Result<()> {
         paired_by: pairing.basis,
         unpaired: pairing.unpaired,
         same_models: models(&a) == models(&b),
-        dollars_per_token: settings.dollars_per_token(),
+        dollars_per_token,
         repos: by_repo(&pairing.pairs),
     };
     if args.json {
@@ -100,24 +102,47 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn attempts(path: &Path, settings: &Settings) -> Result<Vec<Attempt>> {
+fn attempts(path: &Path, settings: &Settings) -> Result<Vec<Priced>> {
     let attempt = |Recorded { conversation: run, .. }: Recorded| {
         let prices = |turn| settings.prices.quote(&run.response(turn)).prices;
-        Attempt {
-            cost: run.turns.iter().map(|turn| prices(turn).cost(&turn.billed())).sum(),
+        let costs = run.turns.iter().map(|turn| (prices(turn), turn.billed()));
+        let costs: Vec<_> = costs.map(|(prices, usage)| (prices.cost(&usage), prices)).collect();
+        let billed = costs.iter().filter(|&&(cost, _)| cost > 0.0);
+        let dollars = billed.map(|(cost, prices)| prices.dollars(*cost)).sum();
+        let attempt = Attempt {
+            cost: costs.iter().map(|(cost, _)| cost).sum(),
             prompt: (!run.prompt.is_empty()).then(|| xxh3_64(run.prompt.as_bytes())),
             repo: run.repo,
             id: run.id,
             parent: run.parent,
             model: run.model,
             outcome: run.outcome,
-        }
+        };
+        (attempt, dollars)
     };
     let corpus = Corpus::open(&[path.into()])?;
     let recorded = corpus.repos().iter().flat_map(Repo::conversations);
     let attempts = recorded.map(|recorded| recorded.map(attempt)).collect::<Result<_>>()?;
     corpus.warn();
-    Ok(pairing::fold_sub_agents(attempts))
+    Ok(attempts)
+}
+
+/// An attempt, and its cost in dollars if all of that is known.
+type Priced = (Attempt, Option<f64>);
+
+/// Where every attempt has a price, counts each in input tokens of the mean price, so that a
+/// dearer model costs more. Returns that price.
+fn weigh_by_price(sets: [&mut Vec<Priced>; 2]) -> Option<f64> {
+    let mut all: Vec<_> = sets.into_iter().flatten().collect();
+    let dollars = all.iter().map(|(_, dollars)| *dollars).sum::<Option<f64>>()?;
+    let price = dollars / all.iter().map(|(attempt, _)| attempt.cost).sum::<f64>();
+    let price = price.is_normal().then_some(price)?;
+    all.iter_mut().for_each(|(attempt, dollars)| attempt.cost = dollars.unwrap_or(0.0) / price);
+    Some(price)
+}
+
+fn fold(set: Vec<Priced>) -> Vec<Attempt> {
+    pairing::fold_sub_agents(set.into_iter().map(|(attempt, _)| attempt).collect())
 }
 
 fn by_repo(pairs: &[Pair]) -> Vec<RepoChange> {

@@ -36,7 +36,7 @@ pub fn write(comparison: &Comparison, unit: Unit, out: &mut impl Write) -> io::R
         Basis::PromptAlone => "first prompt",
     };
     writeln!(out, "Paired by {basis}. Left out: {only_a} only in A, {only_b} only in B.")?;
-    if !comparison.same_models {
+    if !comparison.same_models && unit.dollars_per_token.is_none() {
         writeln!(
             out,
             "The sets used different models, but an input token is priced alike in both."

@@ -1,7 +1,7 @@
 //! Recorded runs from many files, grouped by repository.
 //!
 //! Opening notes only where each conversation's line lies. A line is parsed when its turn comes, so
-//! memory holds one conversation for each thread, however the files mix repositories. Gzipped lines
+//! memory holds one conversation for each thread, however the files mix repositories. Compressed lines
 //! and converted transcripts wait in a spool, and so are inflated or converted once.
 
 use std::collections::BTreeMap;
@@ -13,19 +13,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use super::file::{Content, identify, unbilled};
+use super::file::{Content, identify, read_database, unbilled};
 use super::find::{Source, find};
 use super::lines::Lines;
 use super::progress::Progress;
+use super::projects::{self, Place};
 use super::repeats::{self, Fingerprint};
 use super::spool::{Spool, read_at};
 use super::task_log;
+use super::usual::UsualFolder;
 use crate::log::Conversation;
 use crate::show::{counted, harmless};
 
 /// Every conversation under some paths.
 pub struct Corpus {
     repos: Vec<Repo>,
+    found_in: Vec<PathBuf>,
     shared: Arc<Shared>,
 }
 
@@ -56,6 +59,7 @@ struct Shared {
 
 /// Where one conversation's line lies.
 struct Entry {
+    /// As its own file names it.
     repo: String,
     source: Arc<Source>,
     origin: Origin,
@@ -66,7 +70,7 @@ struct Entry {
 
 enum Origin {
     TaskLog { line: u64 },
-    Native { times: Vec<Option<f64>>, fingerprint: Fingerprint, shared_turns: usize },
+    Native { times: Vec<Option<f64>>, fingerprint: Fingerprint, place: Place, shared_turns: usize },
 }
 
 impl Corpus {
@@ -77,7 +81,33 @@ impl Corpus {
     /// When a path that was given cannot be read, or none holds a conversation.
     pub fn open(paths: &[PathBuf]) -> Result<Self> {
         let mut skipped = Vec::new();
-        let sources: Vec<_> = find(paths, &mut skipped)?.into_iter().map(Arc::new).collect();
+        let sources = find(paths, &mut skipped)?;
+        Self::read(sources, skipped)
+    }
+
+    /// Finds the conversations in the agents' own folders.
+    ///
+    /// # Errors
+    ///
+    /// When none of them holds a conversation.
+    pub fn usual(folders: &[UsualFolder]) -> Result<Self> {
+        let (mut sources, mut skipped, mut found_in) = (Vec::new(), Vec::new(), Vec::new());
+        for folder in folders {
+            let files = folder.transcripts(&mut skipped);
+            found_in.extend(files.first().map(|_| folder.path.clone()));
+            sources.extend(files.into_iter().map(|path| Source { path, named: false }));
+        }
+        let places = folders.iter().map(|folder| format!("\n  {}", folder.path.display()));
+        ensure!(
+            !sources.is_empty(),
+            "no transcripts were found. Name their folder, if it is none of these:{}",
+            places.chain(skipped.iter().map(|cause| format!("\n{cause}"))).collect::<String>()
+        );
+        Ok(Self { found_in, ..Self::read(sources, skipped)? })
+    }
+
+    fn read(sources: Vec<Source>, mut skipped: Vec<String>) -> Result<Self> {
+        let sources: Vec<_> = sources.into_iter().map(Arc::new).collect();
         let (spool, progress) = (Spool::new(), Progress::new("files", sources.len()));
         let indexed: Vec<_> = (sources.par_iter())
             .map(|source| Lines::open(&source.path).and_then(|lines| index(source, lines, &spool)))
@@ -111,12 +141,20 @@ impl Corpus {
         let progress = Progress::new("runs", entries.len());
         let shared =
             Arc::new(Shared { spool, progress, skipped: skipped.into(), unbilled: 0.into() });
+        let places: Vec<_> = entries.iter().filter_map(Entry::place).collect();
+        let mut projects = projects::names(&places).into_iter();
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        for mut entry in entries {
-            by_name.entry(std::mem::take(&mut entry.repo)).or_default().push(entry);
+        for entry in entries {
+            let project = entry.place().and_then(|_| projects.next());
+            by_name.entry(project.unwrap_or_else(|| entry.repo.clone())).or_default().push(entry);
         }
         let repo = |(name, entries)| Repo { name, entries, shared: Arc::clone(&shared) };
-        Self { repos: by_name.into_iter().map(repo).collect(), shared }
+        Self { repos: by_name.into_iter().map(repo).collect(), found_in: Vec::new(), shared }
+    }
+
+    /// Those of the agents' usual folders that held transcripts.
+    pub fn found_in(&self) -> &[PathBuf] {
+        &self.found_in
     }
 
     /// The repositories, by name.
@@ -140,26 +178,65 @@ impl Corpus {
 
     /// Prints [`Self::skipped`] on standard error.
     pub fn warn(&self) {
-        for cause in self.skipped() {
-            eprintln!("skipped {}", harmless(&cause));
+        self.warn_of_first(usize::MAX);
+    }
+
+    /// Does what [`Self::warn`] does, and only counts those after the first `most`.
+    pub fn warn_of_first(&self, most: usize) {
+        let skipped = self.skipped();
+        skipped.iter().take(most).for_each(|cause| eprintln!("skipped {}", harmless(cause)));
+        if skipped.len() > most {
+            eprintln!("skipped {} more, which --json lists", skipped.len() - most);
         }
     }
 }
 
 impl Repo {
+    /// Whether it has this name, or one of its transcripts gave it this one.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.entries.iter().any(|entry| entry.repo == name)
+    }
+
     /// Reads the conversations in order, one at a time.
     pub fn conversations(&self) -> impl Iterator<Item = Result<Recorded>> + '_ {
-        self.entries.iter().filter_map(|entry| {
-            let recorded = entry.read(&self.shared.spool);
-            self.shared.progress.step();
-            if let Ok(Recorded { conversation, native: false }) = &recorded
-                && conversation.turns.iter().map(|turn| turn.usage.prompt()).max() == Some(0)
-            {
-                self.shared.unbilled.fetch_add(1, Ordering::Relaxed);
+        self.entries.iter().filter_map(|entry| self.excuse(entry, self.read(entry)).transpose())
+    }
+
+    /// Gives each conversation to `each`, in order. One that the controller refuses is left out
+    /// like a bad line.
+    ///
+    /// # Errors
+    ///
+    /// Those of a file that the user named, and any of `each` that is not the controller's.
+    pub fn for_each(&self, mut each: impl FnMut(Recorded) -> Result<()>) -> Result<()> {
+        for entry in &self.entries {
+            let Some(recorded) = self.excuse(entry, self.read(entry))? else { continue };
+            match each(recorded) {
+                Err(error) if error.is::<economizer::Error>() => {
+                    self.excuse::<()>(entry, Err(error.context("the replay of a run")))?;
+                }
+                other => other?,
             }
-            let mut skipped = self.shared.skipped.lock().unwrap_or_else(PoisonError::into_inner);
-            entry.source.excuse(recorded, &mut skipped).transpose()
-        })
+        }
+        Ok(())
+    }
+
+    fn read(&self, entry: &Entry) -> Result<Recorded> {
+        let recorded = entry.read(&self.shared.spool);
+        self.shared.progress.step();
+        let mut recorded = recorded?;
+        let turns = &recorded.conversation.turns;
+        if recorded.native {
+            recorded.conversation.repo.clone_from(&self.name);
+        } else if turns.iter().map(|turn| turn.usage.prompt()).max() == Some(0) {
+            self.shared.unbilled.fetch_add(1, Ordering::Relaxed);
+        }
+        Ok(recorded)
+    }
+
+    fn excuse<T>(&self, entry: &Entry, result: Result<T>) -> Result<Option<T>> {
+        let mut skipped = self.shared.skipped.lock().unwrap_or_else(PoisonError::into_inner);
+        entry.source.excuse(result, &mut skipped)
     }
 }
 
@@ -168,6 +245,13 @@ impl Entry {
         match &self.origin {
             Origin::TaskLog { .. } => None,
             Origin::Native { fingerprint, .. } => Some(fingerprint),
+        }
+    }
+
+    fn place(&self) -> Option<&Place> {
+        match &self.origin {
+            Origin::TaskLog { .. } => None,
+            Origin::Native { place, .. } => Some(place),
         }
     }
 
@@ -202,20 +286,35 @@ fn index(
     let mut add = |repo, origin, spooled, offset, len| {
         entries.push(Entry { repo, source: Arc::clone(source), origin, spooled, offset, len });
     };
-    if let Content::Native(conversations, damage) = identify(&mut lines, &source.path)? {
-        let gaps = damage.into_iter().chain(unbilled(&conversations));
-        let gaps = gaps.map(|gap| format!("{}: {gap}", source.path.display())).collect();
+    let mut gaps = Vec::new();
+    let mut add_native = |conversations: Vec<Conversation>, damage: Option<String>| {
+        let more = damage.into_iter().chain(unbilled(&conversations));
+        gaps.extend(more.map(|gap| format!("{}: {gap}", source.path.display())));
         for conversation in conversations {
             let line = serde_json::to_vec(&conversation)?;
             let origin = Origin::Native {
                 times: conversation.turns.iter().map(|turn| turn.at).collect(),
                 fingerprint: Fingerprint::of(&conversation, line.len()),
+                place: Place::of(&conversation),
                 shared_turns: 0,
             };
             add(conversation.repo, origin, true, spool.push(&line)?, line.len());
         }
-        return Ok((entries, gaps));
+        Ok(())
+    };
+    match identify(&mut lines, &source.path)? {
+        Content::Native(conversations, damage) => add_native(conversations, damage)?,
+        Content::Database => read_database(&source.path, |session| add_native(session, None))?,
+        Content::TaskLog => index_task_log(lines, spool, add)?,
     }
+    Ok((entries, gaps))
+}
+
+fn index_task_log(
+    mut lines: Lines,
+    spool: &Spool,
+    mut add: impl FnMut(String, Origin, bool, u64, usize),
+) -> Result<()> {
     loop {
         let line = lines.current();
         let repo = match task_log::repo(line) {
@@ -229,7 +328,7 @@ fn index(
             add(repo, origin, true, spool.push(line)?, line.len());
         }
         if !lines.advance()? {
-            return Ok((entries, Vec::new()));
+            return Ok(());
         }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 
 use super::lines::Lines;
-use super::native::Format;
+use super::native::{Format, opencode};
 use super::{json, task_log};
 use crate::log::Conversation;
 
@@ -20,6 +20,8 @@ pub enum Content {
     TaskLog,
     /// A harness's transcript, with a note on any records that had to be left out.
     Native(Vec<Conversation>, Option<String>),
+    /// Many sessions, for [`read_database`].
+    Database,
 }
 
 /// Reads every conversation of one file, a main agent's before its sub-agents'.
@@ -32,7 +34,7 @@ pub fn read_file(path: &Path) -> Result<Vec<Conversation>> {
     conversations.with_context(|| path.display().to_string())
 }
 
-/// Does what [`read_file`] does, for content that is in memory and not gzipped.
+/// Does what [`read_file`] does, for content that is in memory and not compressed.
 ///
 /// # Errors
 ///
@@ -42,10 +44,18 @@ pub fn read_bytes(content: &[u8]) -> Result<Vec<Conversation>> {
 }
 
 fn read_all(mut lines: Lines, path: &Path) -> Result<Vec<Conversation>> {
-    if let Content::Native(conversations, _) = identify(&mut lines, path)? {
-        return Ok(conversations);
-    }
     let mut conversations = Vec::new();
+    match identify(&mut lines, path)? {
+        Content::Native(conversations, _) => return Ok(conversations),
+        Content::Database => {
+            read_database(path, |more| {
+                conversations.extend(more);
+                Ok(())
+            })?;
+            return Ok(conversations);
+        }
+        Content::TaskLog => {}
+    }
     loop {
         conversations.push(task_log::parse(lines.current(), lines.number)?);
         if !lines.advance()? {
@@ -54,8 +64,21 @@ fn read_all(mut lines: Lines, path: &Path) -> Result<Vec<Conversation>> {
     }
 }
 
+/// Gives the conversations of a database to `each`, one session at a time.
+pub fn read_database(
+    path: &Path,
+    mut each: impl FnMut(Vec<Conversation>) -> Result<()>,
+) -> Result<()> {
+    opencode::export(path, &mut |session| {
+        each(opencode::FORMAT.read(&mut [session].into_iter(), path))
+    })
+}
+
 /// Reads a transcript to its end, or a task log to its first line.
 pub fn identify(lines: &mut Lines, path: &Path) -> Result<Content> {
+    if lines.starts_with(opencode::DATABASE_MARK) {
+        return Ok(Content::Database);
+    }
     let mut damage = Damage::default();
     let mut first_error = None;
     let mut starts_as_json = false;
@@ -117,7 +140,13 @@ fn transcript(
     let mut more = Ok(true);
     let rest = std::iter::from_fn(|| {
         more = lines.advance();
-        let parse = || json::parse(lines.current()).inspect_err(|error| damage.note(lines, error));
+        let parse = || match json::parse(lines.current()) {
+            Ok(record) => vec![record],
+            Err(error) => json::parse_several(lines.current()).unwrap_or_else(|_| {
+                damage.note(lines, &error);
+                Vec::new()
+            }),
+        };
         matches!(more, Ok(true)).then(parse)
     });
     let conversations = format.read(&mut std::iter::once(first).chain(rest.flatten()), path);

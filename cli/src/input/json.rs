@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 /// Parses `bytes`, with U+FFFD in place of whatever is not Unicode.
 ///
@@ -16,6 +17,11 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
         Cow::Owned(mended) => serde_json::from_str(&mended),
         Cow::Borrowed(_) => Err(error),
     })
+}
+
+/// The values of a line that holds several, as when two processes append to one file.
+pub(crate) fn parse_several(bytes: &[u8]) -> serde_json::Result<Vec<Value>> {
+    serde_json::Deserializer::from_slice(bytes).into_iter().collect()
 }
 
 /// An error in one line of a file, which the parser took for the first.

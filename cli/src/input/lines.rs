@@ -1,4 +1,4 @@
-//! A file's lines, gzipped or not, within a size limit.
+//! A file's lines, compressed or not, within a size limit.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -31,11 +31,20 @@ impl<'a> Lines<'a> {
         if reader.fill_buf()?.starts_with(b"\x1f\x8b") {
             return Ok(Self::new(BufReader::with_capacity(BUFFER, MultiGzDecoder::new(reader))));
         }
+        if reader.fill_buf()?.starts_with(b"\x28\xb5\x2f\xfd") {
+            let decoder = zstd::Decoder::with_buffer(reader)?;
+            return Ok(Self::new(BufReader::with_capacity(BUFFER, decoder)));
+        }
         Ok(Self { seekable: regular, ..Self::new(reader) })
     }
 
     pub fn new(reader: impl BufRead + 'a) -> Self {
         Self { reader: Box::new(reader), line: Vec::new(), number: 0, offset: 0, seekable: false }
+    }
+
+    /// Whether what is still to be read starts with `mark`.
+    pub fn starts_with(&mut self, mark: &[u8]) -> bool {
+        self.reader.fill_buf().is_ok_and(|start| start.starts_with(mark))
     }
 
     /// The current line, without a byte-order mark or surrounding space.

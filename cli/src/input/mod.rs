@@ -7,10 +7,14 @@ pub mod json;
 mod lines;
 pub(crate) mod native;
 mod progress;
+mod projects;
 mod repeats;
 mod spool;
 mod task_log;
+mod usual;
 
 pub use corpus::{Corpus, Recorded, Repo};
 pub use file::{read_bytes, read_file};
 pub(crate) use lines::Lines;
+pub(crate) use repeats::drop_turns;
+pub use usual::UsualFolder;

@@ -48,6 +48,10 @@ impl Fingerprint {
 
 /// Some records of a turn leave out the text that came with its calls.
 fn content(turn: &Turn) -> u64 {
+    if turn.calls.is_empty() && turn.text.is_empty() {
+        // Only its size tells such a turn from another at the same moment.
+        return turn.usage.prompt().into();
+    }
     if turn.calls.is_empty() {
         return hash(turn.text.as_bytes(), 0);
     }

@@ -24,7 +24,7 @@ const TOOLS: [(&str, u32); 7] = [
 const STUCK_TASK: usize = 8;
 
 /// The sample as a task log.
-pub(super) fn task_log() -> serde_json::Result<String> {
+pub(crate) fn task_log() -> serde_json::Result<String> {
     let lines = MODULES
         .iter()
         .enumerate()
@@ -64,7 +64,7 @@ fn task(index: usize, module: &str) -> Conversation {
         id: format!("scripted-{module}"),
         repo: "scripted/shop".into(),
         harness: Some("scripted".into()),
-        model: Some("scripted".into()),
+        model: Some("claude-sonnet-4-5".into()),
         outcome: if index == STUCK_TASK { Outcome::Failure } else { Outcome::Success },
         prompt: format!("Totals in {path} are off by a cent. Fix the rounding."),
         tools: TOOLS.map(|(name, size)| Tool::new(name, size)).into(),

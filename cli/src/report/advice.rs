@@ -2,6 +2,7 @@
 
 use super::Report;
 use super::bill::Part;
+use super::cost::Cost;
 use crate::hosts::Harness;
 use crate::show::{self, excerpt};
 
@@ -25,11 +26,11 @@ impl Report {
     pub(super) fn advice(&self) -> Vec<String> {
         let totals = &self.all.totals;
         let mut remedies = self.remedies();
-        remedies.retain(|&(stake, _)| totals.percent(stake) >= WORTHWHILE);
-        remedies.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        remedies.retain(|&(stake, _)| stake.percent_of(totals) >= WORTHWHILE);
+        remedies.sort_by(|(a, _), (b, _)| b.order(a));
         let remedies = remedies.into_iter().chain(self.largest_output());
-        let remedies =
-            remedies.map(|(stake, what)| format!("{what} At stake: {}.", self.of_bill(stake)));
+        let remedies = remedies
+            .map(|(stake, what)| format!("{what} At stake: {}.", self.amount_of_bill(stake)));
 
         let skill = self.skill();
         let room = MOST_ITEMS - usize::from(skill.is_some());
@@ -38,20 +39,20 @@ impl Report {
 
     fn controller(&self) -> Option<String> {
         let totals = &self.all.totals;
-        let gaining = self.all.hosts.iter().filter(|&(_, &saved)| saved > 0.0);
-        let ways: Vec<_> = gaining.map(|(&host, _)| how_to_turn_on(host)).collect();
-        let (ways, saving) = (ways.join(", and "), self.of_bill(totals.ledger.net()));
+        let gaining = self.all.hosts.iter().filter(|&(_, &saved)| self.unit.value(saved) > 0.0);
+        let ways: Vec<_> = gaining.filter_map(|(&host, _)| how_to_turn_on(host)).collect();
+        let (ways, saving) = (ways.join(", and "), self.amount_of_bill(Cost::saving(totals)));
         let risk = match totals.successes_lost {
             0 => String::new(),
             lost => {
                 format!(", at the price of {}", show::counted(lost, "solved task", "solved tasks"))
             }
         };
-        (totals.saved_pct() >= WORTHWHILE / 2.0)
+        (!ways.is_empty() && totals.saved_pct() >= WORTHWHILE / 2.0)
             .then(|| format!("Turn the controller on: {ways}. Estimated saving: {saving}{risk}."))
     }
 
-    fn remedies(&self) -> Vec<(f64, String)> {
+    fn remedies(&self) -> Vec<(Cost, String)> {
         let (bill, anatomy) = (&self.all.bill, &self.all.anatomy);
         let (unused, unused_cost) = anatomy.tools_where(|tool| tool.removable && !tool.called);
         let mut names: Vec<_> =
@@ -70,32 +71,34 @@ impl Report {
     }
 
     /// Outputs are not waste in themselves, so this comes after everything that is.
-    fn largest_output(&self) -> Option<(f64, String)> {
+    fn largest_output(&self) -> Option<(Cost, String)> {
         let (part, cost) =
             self.bill().into_iter().find(|(part, _)| matches!(part, Part::Outputs(_)))?;
         let what = format!(
             "Ask for less at a time: the {} is paid for again on every later turn.",
             part.label().to_lowercase()
         );
-        (self.all.totals.percent(cost) >= 10.0 * WORTHWHILE).then_some((cost, what))
+        (cost.percent_of(&self.all.totals) >= 10.0 * WORTHWHILE).then_some((cost, what))
     }
 
     /// A lesson from the repository with the largest bill among those that taught one.
     fn skill(&self) -> Option<String> {
         let taught = self.repos.iter().filter(|repo| !repo.skills.is_empty());
-        let repo = taught.max_by(|a, b| a.totals.baseline.total_cmp(&b.totals.baseline))?;
+        let repo =
+            taught.max_by(|a, b| Cost::baseline(&a.totals).order(&Cost::baseline(&b.totals)))?;
         let (name, skill) = (show::repo(&repo.repo), excerpt(repo.skills.first()?, 240));
         Some(format!("Add to the agent's instructions for {name}: {skill}"))
     }
 }
 
-fn how_to_turn_on(host: Harness) -> &'static str {
-    match host {
+fn how_to_turn_on(host: Harness) -> Option<&'static str> {
+    Some(match host {
         Harness::ClaudeCode => "run `economizer install claude`",
         Harness::Codex => "run `economizer install codex`",
         Harness::Copilot => "run `economizer install copilot`",
         Harness::Pi => "load its Pi extension",
         Harness::MiniSweAgent => "use its mini-swe-agent class",
         Harness::Library => "add the library to your agent's loop",
-    }
+        Harness::Closed => return None,
+    })
 }

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::Value;
 
 use super::bill::{Bill, Part};
+use super::cost::Cost;
 use crate::hosts::Harness;
 use crate::log::{Call, Conversation};
 use crate::replay::Played;
@@ -18,7 +19,7 @@ const COMMAND_WORDS: usize = 6;
 /// How many distinct calls are remembered for a repository.
 const MOST_CALLS: usize = 200_000;
 
-/// Counts, and costs in uncached input tokens.
+/// Counts and costs.
 #[derive(Clone, Debug, Default)]
 pub struct Anatomy {
     pub calls: u32,
@@ -29,16 +30,16 @@ pub struct Anatomy {
     pub graded: u32,
     /// The runs that failed or were aborted.
     pub failures: u32,
-    pub failure_cost: f64,
+    pub failure_cost: Cost,
     /// The turns after a failure first came back, up to the user's next message.
-    pub after_repeat: f64,
+    pub after_repeat: Cost,
     /// The part of that in runs that failed.
-    pub after_repeat_in_failures: f64,
+    pub after_repeat_in_failures: Cost,
     /// Cache misses that followed a pause.
-    pub idle_misses: f64,
+    pub idle_misses: Cost,
     /// Whole-file writes where an edit would have done.
     pub overwrites: u32,
-    pub overwrite_cost: f64,
+    pub overwrite_cost: Cost,
 }
 
 /// One tool of a catalogue.
@@ -48,7 +49,7 @@ pub struct ToolUse {
     /// Whether its harness can leave it out, and the request is then smaller.
     pub removable: bool,
     /// What sending its schema cost.
-    pub cost: f64,
+    pub cost: Cost,
 }
 
 /// The calls of a repository's runs so far.
@@ -75,11 +76,12 @@ impl Anatomy {
 
         let called: FxHashSet<_> = calls().map(|call| call.tool.as_str()).collect();
         let sizes = || run.tools.iter().map(|tool| tokens(tool.schema_chars.unwrap_or(0) as usize));
-        let per_token = bill.parts.get(Part::Prefix) / bill.prefix.max(sizes().sum()).max(1.0);
+        let per_token =
+            bill.parts.get(Part::Prefix) * bill.prefix.max(sizes().sum()).max(1.0).recip();
         let harness = run.harness.as_deref().map_or(Harness::Library, Harness::named);
         for (Tool { name, .. }, size) in run.tools.iter().zip(sizes()) {
             let (called, removable) = (called.contains(&**name), harness.can_turn_off(name));
-            self.use_tool(name, ToolUse { called, removable, cost: size * per_token });
+            self.use_tool(name, ToolUse { called, removable, cost: per_token * size });
         }
 
         let after_repeat = spent_after_repeats(run, played);
@@ -87,14 +89,15 @@ impl Anatomy {
         self.graded += u32::from(run.outcome != Outcome::Unknown);
         if matches!(run.outcome, Outcome::Failure | Outcome::Aborted) {
             self.failures += 1;
-            self.failure_cost += played.totals.baseline;
+            self.failure_cost += Cost::baseline(&played.totals);
             self.after_repeat_in_failures += after_repeat;
         }
         self.idle_misses += bill.idle_misses;
         for turn in &played.turns {
             for wasted in turn.calls.iter().filter_map(|call| call.overwrite_tokens) {
                 self.overwrites += 1;
-                self.overwrite_cost += f64::from(wasted) * turn.prices.output;
+                self.overwrite_cost +=
+                    Cost::at(&turn.prices, f64::from(wasted) * turn.prices.output);
             }
         }
     }
@@ -107,15 +110,15 @@ impl Anatomy {
     }
 
     /// The tools that no run called, and what they cost.
-    pub fn unused_tools(&self) -> (Vec<&str>, f64) {
+    pub fn unused_tools(&self) -> (Vec<&str>, Cost) {
         self.tools_where(|tool| !tool.called)
     }
 
     /// The tools that pass `test`, the dearest first, and what they cost together.
-    pub fn tools_where(&self, test: fn(&ToolUse) -> bool) -> (Vec<&str>, f64) {
+    pub fn tools_where(&self, test: fn(&ToolUse) -> bool) -> (Vec<&str>, Cost) {
         let mut tools: Vec<_> = self.tools.iter().filter(|(_, tool)| test(tool)).collect();
-        tools.sort_by(|(_, a), (_, b)| b.cost.total_cmp(&a.cost));
-        let cost = tools.iter().fold(0.0, |sum, (_, tool)| sum + tool.cost);
+        tools.sort_by(|(_, a), (_, b)| b.cost.order(&a.cost));
+        let cost = tools.iter().map(|(_, tool)| tool.cost).sum();
         (tools.into_iter().map(|(name, _)| name.as_str()).collect(), cost)
     }
 }
@@ -136,14 +139,14 @@ impl AddAssign<&Self> for Anatomy {
     }
 }
 
-fn spent_after_repeats(run: &Conversation, played: &Played) -> f64 {
-    let (mut signatures, mut repeated, mut spent) = (FxHashSet::default(), false, 0.0);
+fn spent_after_repeats(run: &Conversation, played: &Played) -> Cost {
+    let (mut signatures, mut repeated, mut spent) = (FxHashSet::default(), false, Cost::default());
     for (turn, played) in run.turns.iter().zip(&played.turns) {
         if turn.prompt.is_some() {
             (signatures, repeated) = Default::default();
         }
         if repeated {
-            spent += played.baseline;
+            spent += Cost::at(&played.prices, played.baseline);
         }
         for signature in played.calls.iter().filter_map(|call| call.signature.as_ref()) {
             repeated |= !signatures.insert(signature);

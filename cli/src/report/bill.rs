@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use economizer::pricing::tokens;
+use economizer::pricing::TokenRate;
 use economizer::{Activity, CacheLifetime, Prices, Usage};
 
+use super::cost::{Cost, Unit};
 use crate::log::Conversation;
 use crate::replay::{Played, PlayedTurn};
 
@@ -18,6 +19,8 @@ pub enum Part {
     Prefix,
     /// The user's messages, and summaries after a compaction.
     Messages,
+    /// What a conversation held when the report's period began.
+    Earlier,
     /// The outputs of one kind of call.
     Outputs(Activity),
     ModelOutput,
@@ -34,6 +37,7 @@ impl Part {
         match self {
             Self::Prefix => "System prompt and tools",
             Self::Messages => "Your messages, summaries",
+            Self::Earlier => "History from earlier days",
             Self::Outputs(Activity::Read) => "Output of file reads",
             Self::Outputs(Activity::Search) => "Output of searches",
             Self::Outputs(Activity::List) => "Output of listings",
@@ -56,6 +60,7 @@ impl Part {
         match self {
             Self::Prefix => "prefix".into(),
             Self::Messages => "messages".into(),
+            Self::Earlier => "earlier_history".into(),
             Self::Outputs(activity) => format!("outputs_{activity:?}").to_lowercase(),
             Self::ModelOutput => "model_output".into(),
             Self::ModelHistory => "model_history".into(),
@@ -65,28 +70,42 @@ impl Part {
     }
 }
 
-/// An amount for each part: tokens of a prompt, or their cost.
+/// The tokens of each part in a prompt.
+#[derive(Debug, Default)]
+struct Mix(BTreeMap<Part, f64>);
+
+impl Mix {
+    fn add(&mut self, part: Part, tokens: f64) {
+        if tokens > 0.0 {
+            *self.0.entry(part).or_default() += tokens;
+        }
+    }
+
+    /// Each part's share of the whole.
+    fn shares(&self) -> impl Iterator<Item = (Part, f64)> {
+        let whole: f64 = self.0.values().sum();
+        let unexplained = self.0.is_empty().then_some((Part::Messages, 1.0));
+        self.0.iter().map(move |(&part, tokens)| (part, tokens / whole)).chain(unexplained)
+    }
+}
+
+/// What each part cost.
 #[derive(Clone, Debug, Default)]
-pub struct Parts(pub BTreeMap<Part, f64>);
+pub struct Parts(pub BTreeMap<Part, Cost>);
 
 impl Parts {
-    pub fn get(&self, part: Part) -> f64 {
-        self.0.get(&part).copied().unwrap_or(0.0)
+    pub fn get(&self, part: Part) -> Cost {
+        self.0.get(&part).copied().unwrap_or_default()
     }
 
-    pub fn add(&mut self, part: Part, amount: f64) {
-        if amount > 0.0 {
-            *self.0.entry(part).or_default() += amount;
+    pub fn add(&mut self, part: Part, cost: Cost) {
+        if Unit::Tokens.value(cost) > 0.0 {
+            *self.0.entry(part).or_default() += cost;
         }
     }
 
-    /// Adds `amount`, divided as `like` is.
-    fn spread(&mut self, amount: f64, like: &Self) {
-        let whole: f64 = like.0.values().sum();
-        like.0.iter().for_each(|(&part, weight)| self.add(part, amount * weight / whole));
-        if like.0.is_empty() {
-            self.add(Part::Messages, amount);
-        }
+    fn spread(&mut self, cost: Cost, like: &Mix) {
+        like.shares().for_each(|(part, share)| self.add(part, cost * share));
     }
 }
 
@@ -95,29 +114,35 @@ impl Parts {
 pub struct Bill {
     pub parts: Parts,
     /// What each turn lost to cache misses.
-    pub misses: Vec<f64>,
+    pub misses: Vec<Cost>,
     /// The part of that which followed a pause longer than the usual life of a cache.
-    pub idle_misses: f64,
+    pub idle_misses: Cost,
     /// The tokens of the prefix.
     pub prefix: f64,
 }
 
 impl Bill {
-    pub fn of(conversation: &Conversation, played: &Played) -> Self {
+    /// `opening` is the size of the run's first prompt, even if the report starts after that turn.
+    pub fn of(conversation: &Conversation, played: &Played, opening: u32) -> Self {
         let mut bill = Self::default();
         // What the last prompt held, and what has been added to it since.
-        let (mut sent, mut added) = (Parts::default(), Parts::default());
-        let (mut last_prompt, mut last_at) = (0, None);
-        added.add(Part::Messages, tokens(conversation.prompt.len()));
+        let (mut sent, mut added) = (Mix::default(), Mix::default());
+        let (mut last_prompt, mut last_at, mut last_output) = (0, None, 0);
+        let (mut rate, mut new_bytes) = (TokenRate::default(), 0);
+        let first_message = rate.tokens(conversation.prompt.len());
+        added.add(Part::Messages, first_message);
 
         for (turn, PlayedTurn { usage, prices, compacted, calls, .. }) in
             conversation.turns.iter().zip(&played.turns)
         {
             let prompt = f64::from(usage.prompt());
-            added.add(Part::Messages, tokens(turn.prompt.as_ref().map_or(0, String::len)));
+            let heard = turn.prompt.as_ref().map_or(0, String::len);
+            added.add(Part::Messages, rate.tokens(heard));
             if bill.prefix == 0.0 {
-                bill.prefix = (prompt - added.get(Part::Messages)).max(0.0);
+                let start = if opening > 0 { prompt.min(opening.into()) } else { prompt };
+                bill.prefix = (start - first_message).max(0.0);
                 added.add(Part::Prefix, bill.prefix);
+                added.add(Part::Earlier, prompt - start);
             } else if *compacted {
                 (sent, added, last_prompt) = Default::default();
                 added.add(Part::Prefix, bill.prefix);
@@ -144,12 +169,16 @@ impl Bill {
                 if pause > CacheLifetime::default().seconds() {
                     bill.idle_misses += cost.missed;
                 }
-                sent.spread(prompt - f64::from(resent), &std::mem::take(&mut added));
-                (last_prompt, last_at) = (usage.prompt(), turn.at);
+                let grown = prompt - f64::from(resent);
+                rate.learn(std::mem::take(&mut new_bytes) + heard, grown - f64::from(last_output));
+                let new = std::mem::take(&mut added);
+                new.shares().for_each(|(part, share)| sent.add(part, grown * share));
+                (last_prompt, last_at, last_output) = (usage.prompt(), turn.at, usage.output);
             }
             added.add(Part::ModelHistory, usage.output.into());
             for (call, seen) in turn.calls.iter().zip(calls) {
-                added.add(Part::Outputs(seen.activity), tokens(call.output.len()));
+                added.add(Part::Outputs(seen.activity), rate.tokens(call.output.len()));
+                new_bytes += call.output.len();
             }
         }
         bill
@@ -159,11 +188,11 @@ impl Bill {
 /// A turn's cost, in four parts that add up to it.
 struct TurnCost {
     /// What was sent before, at the price of a cache read.
-    resent: f64,
+    resent: Cost,
     /// What that cost beyond this price.
-    missed: f64,
-    new: f64,
-    output: f64,
+    missed: Cost,
+    new: Cost,
+    output: Cost,
 }
 
 impl TurnCost {
@@ -174,7 +203,9 @@ impl TurnCost {
         let unread = f64::from(usage.prompt() - usage.cache_read).max(1.0);
         let full_price = (prompt - f64::from(usage.cache_read) * prices.cache_read) / unread;
         let paid = f64::from(hits) * prices.cache_read + f64::from(resent - hits) * full_price;
-        let resent = paid.min(f64::from(resent) * prices.cache_read);
-        Self { resent, missed: paid - resent, new: prompt - paid, output }
+        let read = paid.min(f64::from(resent) * prices.cache_read);
+        let [resent, missed, new, output] =
+            [read, paid - read, prompt - paid, output].map(|tokens| Cost::at(prices, tokens));
+        Self { resent, missed, new, output }
     }
 }

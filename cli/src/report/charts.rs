@@ -2,13 +2,15 @@
 //!
 //! Horizontal positions are percentages, so a chart fills any width and its text keeps its size.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use chrono::NaiveDate;
 use maud::{Markup, html};
 
+use super::cost::{Cost, Unit};
 use super::dearest::Bar;
 use crate::replay::Intervention;
-use crate::show::Unit;
 
 /// More points than this add nothing to a line.
 const MOST_POINTS: usize = 400;
@@ -23,7 +25,7 @@ impl Scale {
     fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let widen =
             |Self { low, high }, value: f64| Self { low: low.min(value), high: high.max(value) };
-        values.into_iter().fold(Self { low: 0.0, high: 1.0 }, widen)
+        values.into_iter().fold(Self { low: 0.0, high: 1e-9 }, widen)
     }
 
     fn y(&self, value: f64) -> f64 {
@@ -54,10 +56,31 @@ pub fn bars(rows: &[(String, f64, String)], class: &str) -> Markup {
     }
 }
 
+/// A bar for each day's spending, with a gap for each day that had none.
+pub fn days(days: &BTreeMap<NaiveDate, Cost>, unit: Unit) -> Markup {
+    let (Some(&first), Some(&last)) = (days.keys().next(), days.keys().last()) else {
+        return html! {};
+    };
+    let scale = Scale::of(days.values().map(|&cost| unit.value(cost)));
+    let place = |day: NaiveDate| (day - first).num_days() as f64;
+    let slot = 100.0 / (place(last) + 1.0);
+    let plot = html! {
+        @for (&day, &cost) in days {
+            @let top = scale.y(unit.value(cost));
+            g {
+                title { (day) ": " (unit.amount(cost)) }
+                rect.spent x=(percent(slot * (place(day) + 0.1))) width=(percent(slot * 0.8))
+                    y=(percent(top)) height=(percent(100.0 - top)) {}
+            }
+        }
+    };
+    frame("Spend by day", &scale, unit, [first.to_string(), last.to_string()], &plot)
+}
+
 /// The running sum of `savings`.
-pub fn cumulative(savings: &[f64], unit: Unit) -> Markup {
-    let running = savings.iter().scan(0.0, |sum, saved| {
-        *sum += saved;
+pub fn cumulative(savings: &[Cost], unit: Unit) -> Markup {
+    let running = savings.iter().scan(0.0, |sum, &saved| {
+        *sum += unit.value(saved);
         Some(*sum)
     });
     let sums: Vec<_> = std::iter::once(0.0).chain(running).collect();
@@ -76,11 +99,13 @@ pub fn cumulative(savings: &[f64], unit: Unit) -> Markup {
 
 /// Each turn's recorded cost as a bar, and its cost with the controller as a line.
 pub fn turns(turns: &[Bar], unit: Unit) -> Markup {
-    let scale = Scale::of(turns.iter().flat_map(|turn| [turn.baseline, turn.cost]));
+    let scale = Scale::of(
+        turns.iter().flat_map(|turn| [turn.baseline, turn.cost]).map(|cost| unit.value(cost)),
+    );
     let slot = 100.0 / turns.len() as f64;
     let placed = || turns.iter().zip(1_u32..).map(|(turn, n)| (turn, n, slot * f64::from(n - 1)));
-    let bar = |class: &str, left: f64, from: f64, to: f64| {
-        let (top, foot) = (scale.y(to), scale.y(from));
+    let bar = |class: &str, left: f64, from: Cost, to: Cost| {
+        let (top, foot) = (scale.y(unit.value(to)), scale.y(unit.value(from)));
         html! {
             rect class=(class) x=(percent(left + slot * 0.1)) width=(percent(slot * 0.8))
                 y=(percent(top)) height=(percent((foot - top).max(0.0))) {}
@@ -88,7 +113,7 @@ pub fn turns(turns: &[Bar], unit: Unit) -> Markup {
     };
     let mut line = String::new();
     for (turn, _, left) in placed() {
-        let y = scale.y(turn.cost);
+        let y = scale.y(unit.value(turn.cost));
         _ = write!(line, "M{left:.2},{y:.2}H{:.2}", left + slot);
     }
     let plot = html! {
@@ -98,14 +123,14 @@ pub fn turns(turns: &[Bar], unit: Unit) -> Markup {
                     "Turn " (number) ": " (turn.label) "\n" (unit.amount(turn.baseline))
                     " recorded, an estimated " (unit.amount(turn.cost)) " with the controller"
                 }
-                (bar("spent", left, 0.0, turn.baseline - turn.missed))
-                @if turn.missed > 0.0 {
+                (bar("spent", left, Cost::default(), turn.baseline - turn.missed))
+                @if unit.value(turn.missed) > 0.0 {
                     (bar("loss", left, turn.baseline - turn.missed, turn.baseline))
                 }
                 @if let Some(intervention) = turn.intervention {
                     @let abort = intervention == Intervention::Abort;
                     circle .abort[abort] .redirect[!abort] r="4.5"
-                        cx=(percent(left + slot / 2.0)) cy=(percent(scale.y(turn.baseline))) {}
+                        cx=(percent(left + slot / 2.0)) cy=(percent(scale.y(unit.value(turn.baseline)))) {}
                 }
             }
         }
@@ -133,7 +158,7 @@ fn frame(
             @for tick in ticks {
                 @let y = percent(scale.y(tick));
                 line.grid x2="100%" y1=(y) y2=(y) {}
-                text x="-8" y=(y) dy="4" text-anchor="end" { (unit.amount(tick)) }
+                text x="-8" y=(y) dy="4" text-anchor="end" { (unit.format(tick)) }
             }
             text y="100%" dy="18" { (first) }
             text x="100%" y="100%" dy="18" text-anchor="end" { (last) }

@@ -3,6 +3,7 @@
 use economizer::Outcome;
 
 use super::bill::Bill;
+use super::cost::Cost;
 use crate::log::{Conversation, Turn};
 use crate::replay::{Intervention, Played};
 use crate::show::{self, excerpt};
@@ -19,8 +20,8 @@ pub struct Run {
     pub repo: String,
     pub prompt: String,
     pub outcome: Outcome,
-    pub baseline: f64,
-    pub cost: f64,
+    pub baseline: Cost,
+    pub cost: Cost,
     pub turns: Vec<Bar>,
 }
 
@@ -28,26 +29,26 @@ pub struct Run {
 #[derive(Clone, Debug)]
 pub struct Bar {
     pub label: String,
-    pub baseline: f64,
+    pub baseline: Cost,
     /// The part of `baseline` lost to a cache miss.
-    pub missed: f64,
+    pub missed: Cost,
     /// With the controller.
-    pub cost: f64,
+    pub cost: Cost,
     pub intervention: Option<Intervention>,
 }
 
 impl Dearest {
     pub fn offer(&mut self, run: &Conversation, played: &Played, bill: &Bill) {
-        let baseline = played.totals.baseline;
-        if self.0.get(KEPT - 1).is_some_and(|cheapest| cheapest.baseline >= baseline) {
+        let baseline = Cost::baseline(&played.totals);
+        if self.0.get(KEPT - 1).is_some_and(|cheapest| cheapest.baseline.order(&baseline).is_ge()) {
             return;
         }
         let turns = run.turns.iter().zip(&played.turns).zip(&bill.misses);
         let bars = turns.map(|((turn, played), &missed)| Bar {
             label: label(turn, run.root.as_deref()),
-            baseline: played.baseline,
+            baseline: Cost::at(&played.prices, played.baseline),
             missed,
-            cost: played.baseline - played.saved,
+            cost: Cost::at(&played.prices, played.baseline - played.saved),
             intervention: played.calls.iter().filter_map(|call| call.intervention).max(),
         });
         self.extend([Run {
@@ -56,14 +57,14 @@ impl Dearest {
             prompt: excerpt(&run.prompt, 200),
             outcome: run.outcome,
             baseline,
-            cost: played.totals.cost(),
+            cost: baseline - Cost::saving(&played.totals),
             turns: bars.collect(),
         }]);
     }
 
     pub fn extend(&mut self, runs: impl IntoIterator<Item = Run>) {
         self.0.extend(runs);
-        self.0.sort_by(|a, b| b.baseline.total_cmp(&a.baseline));
+        self.0.sort_by(|a, b| b.baseline.order(&a.baseline));
         self.0.truncate(KEPT);
     }
 }

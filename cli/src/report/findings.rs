@@ -2,10 +2,13 @@
 
 use clap::ValueEnum;
 use economizer::pricing::Lever;
+use economizer_prices::Gap;
 
 use super::bill::Part;
+use super::cost::{Cost, Unit};
+use super::spend::{By, Line};
 use super::{Report, Tally};
-use crate::show::{self, Table, counted, percent, share};
+use crate::show::{self, Table, counted, excerpt, percent, share};
 
 pub const ESTIMATE: &str =
     "An estimate: replay assumes that the agent would otherwise have acted the same.";
@@ -13,8 +16,77 @@ const SCRIPTED: &str = "The sample is scripted: it shows the wiring, not a real 
 
 impl Report {
     /// An amount in percent of the whole bill.
-    pub(super) fn of_bill(&self, amount: f64) -> String {
-        percent(self.all.totals.percent(amount))
+    pub(super) fn of_bill(&self, cost: Cost) -> String {
+        percent(cost.percent_of(&self.all.totals))
+    }
+
+    /// An amount, and its share of the whole bill.
+    pub(super) fn amount_of_bill(&self, cost: Cost) -> String {
+        format!("{} ({})", self.unit.amount(cost), self.of_bill(cost))
+    }
+
+    /// Whether an amount would show as more than 0.0% of the bill.
+    pub(super) fn shows(&self, cost: Cost) -> bool {
+        cost.percent_of(&self.all.totals).abs() >= 0.05
+    }
+
+    /// The first and the last day.
+    pub(super) fn dates(&self) -> Option<String> {
+        let days = self.all.spend.days();
+        let (first, last) = (days.first_key_value()?.0, days.last_key_value()?.0);
+        Some(if first == last { format!("on {first}") } else { format!("{first} to {last}") })
+    }
+
+    /// What the amounts mean, and what they leave out.
+    pub(super) fn price_notes(&self) -> Vec<String> {
+        let (totals, in_dollars) = (&self.all.totals, self.unit == Unit::Dollars);
+        let mut notes =
+            vec![show::Unit { dollars_per_token: in_dollars.then_some(1.0) }.note().into()];
+        let mut unpriced = Vec::new();
+        for (gap, &responses) in &totals.gaps {
+            let responses = counted(responses, "response", "responses");
+            match gap {
+                Gap::Model { model } if model.is_empty() => {
+                    unpriced.push(format!("(unnamed) ({responses})"))
+                }
+                Gap::Model { model } => {
+                    unpriced.push(format!("{} ({responses})", excerpt(model, 60)))
+                }
+                Gap::Tier { .. } => {
+                    notes.push(format!("In {responses}, {}.", excerpt(&gap.to_string(), 200)))
+                }
+            }
+        }
+        if !unpriced.is_empty() {
+            let start =
+                if in_dollars { "Not counted, with no known price" } else { "No known price" };
+            notes.push(format!("{start}: {}.", unpriced.join(", ")));
+        }
+        let (recorded, billed) = (self.all.spend.total().cost, Cost::baseline(totals));
+        if (billed - recorded).percent_of(totals) >= 1.0 {
+            let billed = self.unit.amount(billed);
+            notes.push(format!(
+                "More output was written than recorded, so estimates start from {billed}."
+            ));
+        }
+        notes
+    }
+
+    /// The rows of one table of spending: dates and sizes in their order, the rest dearest first.
+    pub(super) fn rows(&self, by: By) -> Vec<(String, Line)> {
+        let spend = &self.all.spend;
+        let mut rows = match by {
+            By::Day => return spend.by_date("%Y-%m-%d"),
+            By::Month => return spend.by_date("%Y-%m"),
+            By::Context => return spend.by_context(),
+            By::Model => spend.by_model(),
+            By::Repo => {
+                self.repos.iter().map(|repo| (repo.repo.clone(), repo.spend.total())).collect()
+            }
+        };
+        rows.retain(|(_, line)| line.responses > 0);
+        rows.sort_by(|(_, a), (_, b)| self.unit.value(b.cost).total_cmp(&self.unit.value(a.cost)));
+        rows
     }
 
     pub(super) fn scope(&self) -> String {
@@ -30,66 +102,52 @@ impl Report {
     }
 
     /// The parts of the bill, the largest first.
-    pub(super) fn bill(&self) -> Vec<(Part, f64)> {
+    pub(super) fn bill(&self) -> Vec<(Part, Cost)> {
         let mut parts: Vec<_> = self.all.bill.0.iter().map(|(&part, &cost)| (part, cost)).collect();
-        parts.retain(|&(_, cost)| self.all.totals.percent(cost) >= 0.05);
-        parts.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        parts.retain(|&(_, cost)| self.shows(cost));
+        parts.sort_by(|&(_, a), &(_, b)| self.unit.value(b).total_cmp(&self.unit.value(a)));
         parts
     }
 
-    /// Each kind of waste, as a percentage and the words that follow it.
+    /// Each kind of waste that the runs show, as a percentage and the words that follow it.
     pub(super) fn waste(&self) -> Vec<(String, String)> {
         let (anatomy, runs) = (&self.all.anatomy, self.all.totals.tasks);
-        let unknown = |what: &str| ("-".to_owned(), what.to_owned());
-        let repeats = share(anatomy.repeated_calls.into(), anatomy.calls.into());
         let (unused, unused_cost) = anatomy.unused_tools();
-        let never_called =
-            format!("{} of {} tools, never called", unused.len(), anatomy.tools.len());
-        let tools = if anatomy.tools.is_empty() {
-            unknown("unused tools are unknown: these runs list none, so masking gets no credit")
-        } else if unused_cost == 0.0 && !unused.is_empty() {
-            unknown(&format!("{never_called}, have schemas of unknown size"))
-        } else {
-            (self.of_bill(unused_cost), format!("of the bill was the schemas of {never_called}"))
-        };
-        let failures = if anatomy.graded == 0 {
-            unknown("the cost of failures is unknown: these runs have no outcomes")
-        } else {
-            let words = format!(
-                "of the bill was {} of {runs} runs that failed or were stopped",
-                anatomy.failures
-            );
-            (self.of_bill(anatomy.failure_cost), words)
-        };
+        let (unused, tools, failures) = (unused.len(), anatomy.tools.len(), anatomy.failures);
         let overwrites = counted(anatomy.overwrites, "whole-file write", "whole-file writes");
-        vec![
+        let costs = [
+            (unused_cost, format!("was the schemas of {unused} of {tools} tools, never called")),
             (
-                percent(repeats),
-                "of calls repeated one from an earlier run in the repository".into(),
+                anatomy.failure_cost,
+                format!("was {failures} of {runs} runs that failed or were stopped"),
             ),
-            tools,
-            failures,
-            (
-                self.of_bill(anatomy.after_repeat),
-                "of the bill came after a failure first repeated".into(),
-            ),
-            (
-                self.of_bill(anatomy.overwrite_cost),
-                format!("of the bill was {overwrites} in place of edits"),
-            ),
-        ]
+            (anatomy.after_repeat, "came after a failure first repeated".into()),
+            (anatomy.overwrite_cost, format!("was {overwrites} in place of edits")),
+        ];
+        let costs = costs.into_iter().filter(|&(cost, _)| self.shows(cost));
+        let costs = costs.map(|(cost, words)| (self.of_bill(cost), format!("of the bill {words}")));
+        let repeats = (anatomy.repeated_calls > 0).then(|| {
+            let figure = percent(share(anatomy.repeated_calls.into(), anatomy.calls.into()));
+            (figure, "of calls repeated one from an earlier run in the repository".into())
+        });
+        repeats.into_iter().chain(costs).collect()
     }
 
-    /// The saving of each lever in each repository, under a header.
+    /// The saving in each repository, under a header. A lever that did nothing has no column.
     pub(super) fn savings(&self) -> Table {
+        let acted = |&lever: &Lever| {
+            self.repos.iter().any(|repo| repo.totals.lever_pct(lever).abs() >= 0.05)
+        };
+        let levers: Vec<_> = Lever::ALL.into_iter().filter(acted).collect();
         let header = ["repository", "runs", "bill", "saved", "in all"].map(String::from);
-        let row = |name: String, Tally { totals, .. }: &Tally| {
-            let amounts = [totals.baseline, totals.ledger.net()].map(|each| self.unit.amount(each));
-            let levers = Lever::ALL.map(|lever| totals.lever_pct(lever));
-            let shares = [totals.saved_pct()].into_iter().chain(levers).map(percent);
+        let row = |name: String, Tally { totals, spend, .. }: &Tally| {
+            let amounts = [Cost::baseline(totals), Cost::saving(totals)];
+            let amounts = amounts.map(|cost| self.spent(Line { cost, ..spend.total() }));
+            let by_lever = levers.iter().map(|&lever| totals.lever_pct(lever));
+            let shares = [totals.saved_pct()].into_iter().chain(by_lever).map(percent);
             [name, totals.tasks.to_string()].into_iter().chain(amounts).chain(shares).collect()
         };
-        let mut rows = vec![header.into_iter().chain(Lever::ALL.map(show::name)).collect()];
+        let mut rows = vec![header.into_iter().chain(levers.iter().map(show::name)).collect()];
         rows.extend(self.repos.iter().map(|repo| row(show::repo(&repo.repo), repo)));
         if self.repos.len() > 1 {
             rows.push(row("all".into(), &self.all));
@@ -116,9 +174,8 @@ impl Report {
         ];
         let occurred = counts.into_iter().filter(|&(_, count)| count > 0);
         lines.extend(occurred.map(|(what, count)| format!("{what}: {count}.")));
-        for (gap, &responses) in &totals.gaps {
-            let (gap, responses) = (gap.to_string(), counted(responses, "response", "responses"));
-            lines.push(format!("In {responses}, {}.", show::excerpt(&gap, 200)));
+        if self.all.anatomy.tools.is_empty() {
+            lines.push("These runs list no tools, so masking gets no credit.".into());
         }
         lines.push(format!("Counts only on what the host can do: {}.", self.hosts().join(", ")));
         lines

@@ -5,7 +5,9 @@
 use economizer::pricing::Lever;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::cost::Cost;
 use super::dearest::Run;
+use super::spend::By;
 use super::{Report, charts};
 use crate::show::{self, percent};
 
@@ -25,6 +27,7 @@ impl Report {
                 body {
                     (self.headline())
                     main {
+                        (self.recorded())
                         (self.spending())
                         (self.saving())
                         section.wide {
@@ -55,10 +58,10 @@ impl Report {
         let totals = &self.all.totals;
         html! {
             header {
-                h1 { "economizer " span { (self.scope()) } }
+                h1 { "economizer " span { (self.scope()) @if let Some(dates) = self.dates() { ", " (dates) } } }
                 dl {
-                    div { dt { "Recorded bill" } dd { (self.unit.amount(totals.baseline)) } }
-                    div { dt { "With the controller" } dd { (self.unit.amount(totals.cost())) } }
+                    div { dt { "Recorded bill" } dd { (self.unit.amount(self.all.spend.total().cost)) } }
+                    div { dt { "With the controller" } dd { (self.unit.amount(Cost::baseline(totals) - Cost::saving(totals))) } }
                     div {
                         dt { "Estimated saving" }
                         dd #saving .gain[totals.saved_pct() > 0.0] { (percent(totals.saved_pct())) }
@@ -71,15 +74,45 @@ impl Report {
                     }
                 }
                 p.note { @for caveat in self.caveats() { (caveat) " " } }
-                p.note { (self.unit.note()) }
+                p.note { @for note in self.price_notes() { (note) " " } }
             }
         }
     }
 
+    fn recorded(&self) -> Markup {
+        let days = self.all.spend.days().into_iter().map(|(day, line)| (day, line.cost)).collect();
+        let table = |by| {
+            let rows = self.rows(by).into_iter().map(|(name, line)| {
+                (show::repo(&name), self.unit.value(line.cost), self.spent_and_share(line))
+            });
+            charts::bars(&rows.collect::<Vec<_>>(), "recorded")
+        };
+        html! {
+            @if self.dates().is_some() {
+                section.wide { h2 { "Spend by day" } (charts::days(&days, self.unit)) }
+            }
+            section { h2 { "By model" } (table(By::Model)) }
+            section { h2 { "By repository" } (table(By::Repo)) }
+            section {
+                h2 { "By context size " small { "the tokens in each request" } }
+                (table(By::Context))
+            }
+            section { h2 { "By month" } (table(By::Month)) }
+        }
+    }
+
+    fn bar(&self, label: String, cost: Cost) -> (String, f64, String) {
+        (
+            label,
+            self.unit.value(cost),
+            format!("{} · {}", self.unit.amount(cost), self.of_bill(cost)),
+        )
+    }
+
     fn spending(&self) -> Markup {
         let parts = self.bill().into_iter();
-        let parts: Vec<_> =
-            parts.map(|(part, cost)| (part.label().into(), cost, self.of_bill(cost))).collect();
+        let parts: Vec<_> = parts.map(|(part, cost)| self.bar(part.label().into(), cost)).collect();
+        let waste = self.waste();
         html! {
             section {
                 h2 { "Where the bill goes " small { "the split is an estimate" } }
@@ -88,17 +121,20 @@ impl Report {
             section {
                 h2 { "Signs of waste " small { "estimates, which overlap" } }
                 table.waste {
-                    @for (figure, words) in self.waste() { tr { th { (figure) } td { (words) } } }
+                    @for (figure, words) in &waste { tr { th { (figure) } td { (words) } } }
                 }
+                @if waste.is_empty() { p { "None stands out in these runs." } }
             }
         }
     }
 
     fn saving(&self) -> Markup {
-        let levers = Lever::ALL.map(|lever| {
-            let net = self.all.totals.ledger[lever].net();
-            (format!("{}: {}", show::name(lever), meaning(lever)), net, self.of_bill(net))
-        });
+        let nets = Lever::ALL.map(|lever| (lever, Cost::saving_by(lever, &self.all.totals)));
+        let levers: Vec<_> = (nets.into_iter().filter(|&(_, net)| self.shows(net)))
+            .map(|(lever, net)| {
+                self.bar(format!("{}: {}", show::name(lever), show::lever(lever)), net)
+            })
+            .collect();
         html! {
             section {
                 h2 { "Saving by lever " small { "estimate, net of each one's costs" } }
@@ -141,17 +177,6 @@ impl Report {
                 (charts::turns(&run.turns, self.unit))
             }
         }
-    }
-}
-
-fn meaning(lever: Lever) -> &'static str {
-    match lever {
-        Lever::Skills => "lessons in the prompt",
-        Lever::Tools => "unused ones masked",
-        Lever::Guard => "stuck runs stopped",
-        Lever::Shaping => "smaller outputs",
-        Lever::Elision => "old history cut",
-        Lever::Cache => "the right lifetime",
     }
 }
 

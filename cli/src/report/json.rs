@@ -1,9 +1,13 @@
 //! The report for programs.
 
+use clap::ValueEnum;
 use economizer::pricing::Lever;
+use economizer_prices::Gap;
 use serde_json::{Map, Value, json};
 
+use super::cost::Unit;
 use super::findings::ESTIMATE;
+use super::spend::{By, Line, TOKEN_KINDS};
 use super::{Report, Tally};
 use crate::show;
 
@@ -17,6 +21,10 @@ impl Report {
         };
         let mut all = Self::figures(&self.all);
         all["repos"] = self.repos.iter().map(repo).collect();
+        let table = |&by| (show::name(by), self.rows(by).into_iter().map(row).collect());
+        all["by"] = Value::Object(By::value_variants().iter().map(table).collect());
+        all["read"] = json!(self.read);
+        all["skipped"] = json!(self.skipped);
         all["hosts"] = json!(self.hosts());
         all["advice"] = json!(self.advice());
         all["scripted"] = json!(self.scripted);
@@ -24,9 +32,9 @@ impl Report {
         all
     }
 
-    fn figures(Tally { totals, bill, anatomy, .. }: &Tally) -> Value {
+    fn figures(Tally { spend, totals, bill, anatomy, .. }: &Tally) -> Value {
         let lever = |lever| (show::name(lever), json!(totals.lever_pct(lever)));
-        let parts = bill.0.iter().map(|(part, &cost)| (part.key(), json!(totals.percent(cost))));
+        let parts = bill.0.iter().map(|(part, &cost)| (part.key(), json!(cost.percent_of(totals))));
         let dollars = json!({
             "recorded": totals.recorded_dollars,
             "baseline": totals.baseline_dollars,
@@ -38,6 +46,8 @@ impl Report {
             "baseline": totals.baseline,
             "cost": totals.cost(),
             "dollars": (totals.priced > 0.0).then_some(dollars),
+            "tokens": tokens(spend.total()),
+            "unpriced": totals.gaps.iter().map(unpriced).collect::<Value>(),
             "saved_pct": totals.saved_pct(),
             "successes": totals.successes,
             "successes_lost": totals.successes_lost,
@@ -55,15 +65,30 @@ impl Report {
                 "repeated_calls": anatomy.repeated_calls,
                 "tools": anatomy.tools.len(),
                 "unused_tools": unused_tools,
-                "unused_tools_pct": totals.percent(unused_cost),
+                "unused_tools_pct": unused_cost.percent_of(totals),
                 "graded": anatomy.graded,
                 "failures": anatomy.failures,
-                "failures_pct": totals.percent(anatomy.failure_cost),
-                "after_repeat_pct": totals.percent(anatomy.after_repeat),
-                "idle_misses_pct": totals.percent(anatomy.idle_misses),
+                "failures_pct": anatomy.failure_cost.percent_of(totals),
+                "after_repeat_pct": anatomy.after_repeat.percent_of(totals),
+                "idle_misses_pct": anatomy.idle_misses.percent_of(totals),
                 "overwrites": anatomy.overwrites,
-                "overwrites_pct": totals.percent(anatomy.overwrite_cost),
+                "overwrites_pct": anatomy.overwrite_cost.percent_of(totals),
             },
         })
     }
+}
+
+fn row((name, line): (String, Line)) -> Value {
+    let dollars = (line.priced > 0).then(|| Unit::Dollars.value(line.cost));
+    json!({ "name": name, "responses": line.responses, "tokens": tokens(line), "dollars": dollars })
+}
+
+fn tokens(line: Line) -> Value {
+    TOKEN_KINDS.into_iter().zip(line.tokens).collect()
+}
+
+fn unpriced((gap, responses): (&Gap, &u32)) -> Value {
+    let mut fields = json!(gap);
+    fields["responses"] = json!(responses);
+    fields
 }

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::AddAssign;
 
 use economizer::{SkillState, Status};
+use economizer_prices::OwnPrices;
 
 use super::anatomy::{Anatomy, EarlierCalls};
 use super::bill::{Bill, Parts};
+use super::cost::Cost;
 use super::dearest::Dearest;
+use super::spend::Spend;
 use crate::hosts::Harness;
 use crate::log::Conversation;
 use crate::replay::{Played, Totals};
@@ -16,16 +19,17 @@ use crate::replay::{Played, Totals};
 #[derive(Debug, Default)]
 pub struct Tally {
     pub(super) repo: String,
+    pub(super) spend: Spend,
     /// What was spent and saved.
-    pub totals: Totals,
+    pub(super) totals: Totals,
     /// The text of the skills that are active at the end.
     pub(super) skills: Vec<String>,
     /// The saving under each host.
-    pub(super) hosts: BTreeMap<Harness, f64>,
+    pub(super) hosts: BTreeMap<Harness, Cost>,
     pub(super) bill: Parts,
     pub(super) anatomy: Anatomy,
     /// The saving in the first run of each repository, in the second, and so on.
-    pub(super) savings: Vec<f64>,
+    pub(super) savings: Vec<Cost>,
     /// Only the page shows these, and redacting them takes time.
     pub(super) dearest: Option<Dearest>,
     earlier: EarlierCalls,
@@ -37,16 +41,24 @@ impl Tally {
         Self { dearest: for_page.then(Dearest::default), ..Self::default() }
     }
 
-    /// Takes in the repository's next run.
-    pub fn add(&mut self, run: &Conversation, played: &Played) {
-        let bill = Bill::of(run, played);
+    /// Takes in the repository's next run. `opening` is the size of its very first prompt.
+    pub fn add(&mut self, run: &Conversation, played: &Played, opening: u32) {
+        let bill = Bill::of(run, played, opening);
         self.totals += &played.totals;
-        *self.hosts.entry(played.harness).or_default() += played.totals.ledger.net();
+        *self.hosts.entry(played.harness).or_default() += Cost::saving(&played.totals);
         self.add_parts(&bill.parts);
         self.anatomy.add(run, played, &bill, &mut self.earlier);
-        self.savings.push(played.totals.ledger.net());
+        self.savings.push(Cost::saving(&played.totals));
         if let Some(dearest) = &mut self.dearest {
             dearest.offer(run, played, &bill);
+        }
+    }
+
+    /// Takes in a run that was not replayed, and so saves nothing.
+    pub fn add_unplayed(&mut self, run: &Conversation, prices: &OwnPrices) {
+        self.totals.tasks += 1;
+        for turn in &run.turns {
+            self.totals.bill(&turn.usage, &turn.billed(), prices.quote(&run.response(turn)));
         }
     }
 
@@ -72,14 +84,15 @@ impl Tally {
 
 impl AddAssign<&Self> for Tally {
     fn add_assign(&mut self, other: &Self) {
+        self.spend += &other.spend;
         self.totals += &other.totals;
-        for (&host, saved) in &other.hosts {
+        for (&host, &saved) in &other.hosts {
             *self.hosts.entry(host).or_default() += saved;
         }
         self.add_parts(&other.bill);
         self.anatomy += &other.anatomy;
-        self.savings.resize(self.savings.len().max(other.savings.len()), 0.0);
-        self.savings.iter_mut().zip(&other.savings).for_each(|(sum, saved)| *sum += saved);
+        self.savings.resize(self.savings.len().max(other.savings.len()), Cost::default());
+        self.savings.iter_mut().zip(&other.savings).for_each(|(sum, &saved)| *sum += saved);
         if let Some(Dearest(runs)) = &other.dearest {
             self.dearest.get_or_insert_default().extend(runs.iter().cloned());
         }

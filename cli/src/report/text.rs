@@ -1,16 +1,19 @@
-//! The report for a terminal.
+//! What `replay` prints.
 
 use std::io::{self, Write};
 
 use super::Report;
-use crate::show::Table;
+use super::spend::By;
+use crate::show::{self, Table};
 
-const WIDTH: usize = 100;
+const WIDTH: usize = 80;
 
 impl Report {
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let bill = self.unit.amount(self.all.totals.baseline);
-        writeln!(out, "{} cost {bill}.\n{}", self.scope(), self.unit.note())?;
+        self.write_headline(out)?;
+
+        let model = |(name, line): (String, _)| vec![show::repo(&name), self.spent(line)];
+        write!(out, "\nModels\n{}", Table(self.rows(By::Model).into_iter().map(model).collect()))?;
 
         let parts = self.bill().into_iter();
         let rows = parts.map(|(part, cost)| {
@@ -18,43 +21,36 @@ impl Report {
         });
         write!(out, "\nWhere the bill goes (the split is an estimate)\n{}", Table(rows.collect()))?;
 
-        writeln!(out, "\nSigns of waste (estimates, which overlap)")?;
-        for (figure, words) in self.waste() {
-            writeln!(out, "  {figure:>6} {words}")?;
+        let waste = self.waste();
+        if !waste.is_empty() {
+            writeln!(out, "\nSigns of waste (estimates, which overlap)")?;
+        }
+        for (figure, words) in waste {
+            write_wrapped(&format!("  {figure:>6} "), &words, out)?;
         }
 
         writeln!(out, "\nWhat the controller would save\n{}", self.savings())?;
-        for line in
-            self.effects().iter().map(String::as_str).chain(self.caveats().map(|line| line as &str))
-        {
-            writeln!(out, "  {line}")?;
+        for line in self.effects().into_iter().chain(self.caveats().map(String::from)) {
+            write_wrapped("  ", &line, out)?;
         }
-
-        let advice = self.advice();
-        writeln!(out, "\nMost worth doing")?;
-        for (number, item) in (1..).zip(&advice) {
-            write_item(number, item, out)?;
-        }
-        if advice.is_empty() {
-            writeln!(out, "  Nothing stands out in these runs.")?;
-        }
-        Ok(())
+        write_advice("Most worth doing", &self.advice(), out)
     }
 }
 
-/// Writes a numbered paragraph, wrapped under its first word.
-fn write_item(number: u32, item: &str, out: &mut impl Write) -> io::Result<()> {
-    const INDENT: usize = 4;
-    write!(out, "{number:>3}.")?;
-    let mut column = INDENT;
-    for word in item.split(' ') {
-        let length = 1 + word.chars().count();
-        if column > INDENT && column + length > WIDTH {
-            write!(out, "\n{:INDENT$}", "")?;
-            column = INDENT;
-        }
-        write!(out, " {word}")?;
-        column += length;
+pub fn write_advice(title: &str, advice: &[String], out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "\n{title}")?;
+    if advice.is_empty() {
+        writeln!(out, "  Nothing stands out in these runs.")?;
     }
-    writeln!(out)
+    (1..)
+        .zip(advice)
+        .try_for_each(|(number, item)| write_wrapped(&format!("{number:>3}. "), item, out))
+}
+
+/// Writes `text` after `start`, wrapped under its own first word.
+pub fn write_wrapped(start: &str, text: &str, out: &mut impl Write) -> io::Result<()> {
+    let indent = " ".repeat(start.len());
+    let options = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
+    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    writeln!(out, "{}", textwrap::fill(text, options))
 }

@@ -28,7 +28,7 @@ fn read(records: Records) -> Vec<Conversation> {
 
 fn conversations(trajectory: &Value, parent: Option<&Conversation>) -> Vec<Conversation> {
     let (agent, steps) = (&trajectory["agent"], list(&trajectory["steps"]));
-    let mut family = Family::new(string(&agent["name"]));
+    let mut family = Family::new(&string(&agent["name"]).to_lowercase());
     let main = &mut family.main.conversation;
     main.id = string(first([&trajectory["trajectory_id"], &trajectory["session_id"]])).into();
     main.parent = parent.map(|parent| parent.id.clone());
@@ -41,8 +41,10 @@ fn conversations(trajectory: &Value, parent: Option<&Conversation>) -> Vec<Conve
     for step in steps.iter().filter(|step| step["is_copied_context"] != true) {
         let draft = family.agent((step["extra"]["is_sidechain"] == true).then_some("sidechain"));
         let said = text(&step["message"]);
-        match string(&step["source"]) {
-            "agent" => response(draft, step, &said, usage(&step["metrics"], writes_apart)),
+        match &*string(&step["source"]).to_lowercase() {
+            "agent" | "assistant" => {
+                response(draft, step, &said, usage(&step["metrics"], writes_apart))
+            }
             "user" if !PREAMBLES.iter().any(|start| said.starts_with(start)) => draft.prompt(said),
             "system" if step["extra"]["context_management"].is_object() => draft.compact(),
             _ => {}

@@ -1,9 +1,10 @@
 //! Claude Code's session files, and its `--output-format stream-json`.
 
+use economizer::Usage;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::draft::{Draft, Family, Reply};
+use super::draft::{Draft, Family, OVERHEAD, Reply};
 use super::fields::{count, first, list, number_after, owned, string, text, time, tools, usage};
 use super::{Format, Records, apportion};
 use crate::log::Conversation;
@@ -111,8 +112,12 @@ impl Reader {
             Some(id) => *self.turns.entry((agent, id)).or_insert_with(begin),
             None => begin(),
         };
+        let iterations = Usage::iterations(&message["usage"]).iter();
+        let (own, aside): (Vec<_>, Vec<_>) = iterations.partition(|each| each["type"] == "message");
         draft.turn(turn).at = at;
-        if let Some(usage) = usage(&message["usage"]) {
+        if !aside.is_empty() {
+            draft.turn(turn).usage = own.into_iter().filter_map(usage).sum();
+        } else if let Some(usage) = usage(&message["usage"]) {
             draft.turn(turn).usage = usage;
         }
         draft.billed_as(turn, &message["usage"]);
@@ -122,6 +127,25 @@ impl Reader {
             if draft.waiting(id).is_none() {
                 draft.call(turn, id, string(&block["name"]), block["input"].clone());
             }
+        }
+        self.bill_aside(&aside, message, at);
+    }
+
+    /// An advisor's request or a compaction's is billed, but is no turn of the conversation.
+    fn bill_aside(&mut self, iterations: &[&Value], message: &Value, at: Option<f64>) {
+        for (position, iteration) in iterations.iter().enumerate() {
+            let overhead = self.family.agent(Some(OVERHEAD));
+            let mut begin =
+                || overhead.begin_turn(at, first([&iteration["model"], &message["model"]]));
+            let turn = match owned(&message["id"]) {
+                Some(id) => {
+                    let key = (Some(OVERHEAD.into()), format!("{id}/{position}"));
+                    *self.turns.entry(key).or_insert_with(begin)
+                }
+                None => begin(),
+            };
+            overhead.turn(turn).usage = usage(iteration).unwrap_or_default();
+            overhead.billed_as(turn, &message["usage"]);
         }
     }
 

@@ -7,7 +7,7 @@ use super::draft::{Draft, Reply};
 use super::fields::{
     arguments, count, first, inclusive_usage, list, number_after, owned, string, text, time, tools,
 };
-use super::{Format, Records, repo};
+use super::{Format, Records, repo, script};
 use crate::input::json;
 use crate::log::Conversation;
 
@@ -23,6 +23,9 @@ const FAILURES: [&str; 7] = [
     "unsupported call",
     "Script failed",
 ];
+
+/// A copy of history keeps its times, or is stamped anew faster than any model answers.
+const COPYING_SECONDS: f64 = 0.25;
 
 fn recognizes(record: &Value) -> bool {
     let kinds = ["session_meta", "turn_context", "response_item", "event_msg"];
@@ -44,8 +47,12 @@ struct Reader {
     open: Option<usize>,
     /// The session's running total. A `token_count` that leaves it unchanged is a repeat.
     total: Value,
-    forked: bool,
-    /// Whether these records are a fork's copy of history, which its origin was billed for.
+    /// When the session began, if it is a fork or a sub-agent: those can open with a copy of
+    /// another's history, which that one was billed for.
+    branched_at: Option<f64>,
+    /// Whether the current task is such a copy, once a task's id has shown it.
+    copied_task: Option<bool>,
+    /// Whether the current record is one.
     inherited: bool,
     /// The id of the `exec` call whose script is running.
     script: String,
@@ -54,9 +61,12 @@ struct Reader {
 impl Reader {
     fn record(&mut self, record: &Value) {
         let (payload, at) = (&record["payload"], time(&record["timestamp"]));
+        let at_branching =
+            at.zip(self.branched_at).is_some_and(|(at, start)| at < start + COPYING_SECONDS);
+        self.inherited = self.copied_task.unwrap_or(at_branching);
         let conversation = &mut self.draft.conversation;
         match (string(&record["type"]), string(&payload["type"])) {
-            ("session_meta", _) if conversation.id.is_empty() => self.session(payload),
+            ("session_meta", _) if conversation.id.is_empty() => self.session(payload, at),
             ("turn_context", _) => {
                 let tier = payload.get("service_tier").unwrap_or(&self.settings["service_tier"]);
                 self.settings = json!({ "model": payload["model"], "service_tier": tier });
@@ -68,9 +78,10 @@ impl Reader {
                 conversation.tools = list(&payload["tools"]).iter().flat_map(namespace).collect();
             }
             ("event_msg", "task_started") => {
-                // Both ids are version 7 UUIDs, which sort by time.
                 let (task, session) = (string(&payload["turn_id"]), conversation.id.as_str());
-                self.inherited = self.forked && task.len() == session.len() && task < session;
+                let comparable =
+                    self.branched_at.is_some() && is_timed_id(task) && is_timed_id(session);
+                self.copied_task = comparable.then(|| task < session);
                 self.open = None;
             }
             ("event_msg", "token_count") => self.token_count(&payload["info"], at),
@@ -88,7 +99,7 @@ impl Reader {
         }
     }
 
-    fn session(&mut self, meta: &Value) {
+    fn session(&mut self, meta: &Value, at: Option<f64>) {
         let conversation = &mut self.draft.conversation;
         let spawn = &meta["source"]["subagent"]["thread_spawn"];
         conversation.id = string(&meta["id"]).into();
@@ -96,7 +107,8 @@ impl Reader {
         conversation.repo =
             repo::from_remote(string(&meta["git"]["repository_url"])).unwrap_or_default();
         conversation.parent = owned(first([&meta["parent_thread_id"], &spawn["parent_thread_id"]]));
-        self.forked = meta["forked_from_id"].is_string();
+        let branched = meta["forked_from_id"].is_string() || conversation.parent.is_some();
+        self.branched_at = branched.then(|| at.unwrap_or(0.0));
     }
 
     fn turn(&mut self, at: Option<f64>) -> usize {
@@ -149,6 +161,17 @@ impl Reader {
         call.exit_code = item["exit_code"].as_i64();
     }
 
+    /// Where no event has named a script's commands, the script itself does.
+    fn read_script(&mut self, output: &Value) {
+        let Some(call) = self.draft.waiting(&self.script) else { return };
+        let Value::Object(input) = &mut call.input else { return };
+        let commands = input.get("input").and_then(|script| script::commands(string(script)));
+        if let Some(commands) = commands {
+            input.entry("cmd").or_insert(commands.into());
+        }
+        call.exit_code = call.exit_code.or_else(|| script::exit_code(output));
+    }
+
     fn item(&mut self, kind: &str, item: &Value, at: Option<f64>) {
         let id = string(&item["call_id"]);
         match kind {
@@ -171,11 +194,19 @@ impl Reader {
                 self.draft.call(turn, id, &tool, input);
             }
             "function_call_output" | "custom_tool_call_output" => {
+                if id == self.script {
+                    self.read_script(&item["output"]);
+                }
                 self.draft.reply(id, reply(text(&item["output"])));
             }
             _ => {}
         }
     }
+}
+
+/// Whether an id is a version 7 UUID. Those sort by time.
+fn is_timed_id(id: &str) -> bool {
+    id.split('-').nth(2).is_some_and(|group| group.starts_with('7'))
 }
 
 pub fn usage(counts: &Value) -> economizer::Usage {

@@ -9,6 +9,9 @@ use serde_json::Value;
 
 use crate::log::{Call, Conversation, Turn};
 
+/// The sub-agent that stands for requests which were billed, but are no turns of a conversation.
+pub const OVERHEAD: &str = "overhead";
+
 /// What a tool sent back.
 #[derive(Default)]
 pub struct Reply {

@@ -10,9 +10,12 @@ pub mod codex;
 pub mod copilot;
 mod draft;
 pub mod fields;
+mod gemini;
 mod mini;
+pub mod opencode;
 mod pi;
-mod repo;
+pub mod repo;
+mod script;
 
 use std::path::Path;
 
@@ -32,8 +35,16 @@ pub struct Format {
     read: fn(Records) -> Vec<Conversation>,
 }
 
-const FORMATS: [Format; 6] =
-    [atif::FORMAT, mini::FORMAT, codex::FORMAT, copilot::FORMAT, pi::FORMAT, claude::FORMAT];
+const FORMATS: [Format; 8] = [
+    atif::FORMAT,
+    mini::FORMAT,
+    opencode::FORMAT,
+    gemini::FORMAT,
+    codex::FORMAT,
+    copilot::FORMAT,
+    pi::FORMAT,
+    claude::FORMAT,
+];
 
 impl Format {
     pub fn of(record: &Value) -> Option<Self> {
@@ -47,11 +58,14 @@ impl Format {
         for conversation in &mut conversations {
             if conversation.id.is_empty() {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
-                let endings = [".gz", ".jsonl", ".json", ".traj"];
+                let endings = [".gz", ".zst", ".jsonl", ".json", ".traj"];
                 endings
                     .into_iter()
                     .fold(&*name, str::trim_end_matches)
                     .clone_into(&mut conversation.id);
+            }
+            if conversation.harness.as_deref() == Some(gemini::HARNESS) {
+                gemini::locate(conversation, path);
             }
             if conversation.repo.is_empty() {
                 conversation.repo = repo::of(conversation);

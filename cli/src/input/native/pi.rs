@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::draft::{Draft, Family, Reply};
+use super::draft::{Draft, Family, OVERHEAD, Reply};
 use super::fields::{list, number_after, owned, string, text, time, tools, usage};
 use super::{Format, Records};
 use crate::log::Conversation;
@@ -23,7 +23,7 @@ fn read(records: Records) -> Vec<Conversation> {
     for record in records {
         // Summaries and cache warming are billed, but are no turns of the conversation.
         if let Some(usage) = usage(&record["usage"]) {
-            let overhead = family.agent(Some("overhead"));
+            let overhead = family.agent(Some(OVERHEAD));
             let turn = overhead.begin_turn(time(&record["timestamp"]), &record["model"]);
             overhead.turn(turn).usage = usage;
         }

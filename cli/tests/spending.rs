@@ -1,0 +1,236 @@
+//! `report`, on transcripts under a scratch home, at the providers' published prices.
+#![cfg(test)]
+
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+struct Home(TempDir);
+
+impl Home {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    /// A Claude Code session in `folder`. Each response is its day of 2026, its model and its usage.
+    fn claude(&self, id: &str, folder: &str, responses: &[(&str, &str, Value)]) {
+        self.write(&format!(".claude/projects/p/{id}.jsonl"), &session(id, folder, responses));
+    }
+
+    fn run(&self, arguments: &str, variables: &[(&str, &str)]) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_economizer"));
+        command.env_clear().envs(["HOME", "USERPROFILE"].map(|name| (name, self.0.path())));
+        command.env("TZ", "UTC").envs(variables.iter().copied()).current_dir(&self.0);
+        command.args(arguments.split(' ')).output().unwrap()
+    }
+
+    fn text(&self, arguments: &str) -> String {
+        let output = self.run(arguments, &[]);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.text(&format!("{arguments} --json"))).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_costs(&self, arguments: &str, dollars: f64) {
+        let recorded = self.json(arguments)["dollars"]["recorded"].as_f64().unwrap();
+        assert!((recorded - dollars).abs() < 1e-9, "{recorded} is not {dollars}");
+    }
+}
+
+fn session(id: &str, folder: &str, responses: &[(&str, &str, Value)]) -> String {
+    let record = |(number, (day, model, usage)): (usize, &(&str, &str, Value))| {
+        let message =
+            json!({ "id": format!("{id}{number}"), "model": model, "usage": usage, "content": id });
+        let at = format!("2026-{day}T12:00:{number:02}.5Z");
+        json!({ "type": "assistant", "sessionId": id, "cwd": folder, "timestamp": at, "message": message }).to_string()
+    };
+    responses.iter().enumerate().map(record).collect::<Vec<_>>().join("\n")
+}
+
+fn input(tokens: u32) -> Value {
+    json!({ "input_tokens": tokens, "output_tokens": 0 })
+}
+
+const OPUS: &str = "claude-opus-4-8";
+const SONNET: &str = "claude-sonnet-4-6";
+
+fn two_projects() -> Home {
+    let home = Home::new();
+    let reply =
+        json!({ "input_tokens": 0, "cache_read_input_tokens": 200_000, "output_tokens": 8000 });
+    home.claude("a", "/ann/shop", &[("06-30", OPUS, input(200_000)), ("07-01", OPUS, reply)]);
+    home.claude("b", "/bob/Shop/.worktrees/2", &[("07-02", SONNET, input(100_000))]);
+    home.claude("c", "/ann/blog", &[("07-02", "ours", input(1000))]);
+    home
+}
+
+#[test]
+fn the_first_screen_has_the_dollars_and_names_what_has_no_price() {
+    assert_eq!(
+        two_projects().text("report"),
+        "\
+3 runs in 2 repositories cost $1.60, 2026-06-30 to 2026-07-02.
+Dollars are at API list prices, unless you gave your own.
+Not counted, with no known price: ours (1 response).
+
+Latest days                               Months
+  2026-07-02                     $0.30      2026-07                        $0.60
+  2026-07-01                     $0.30      2026-06                        $1.00
+  2026-06-30                     $1.00
+
+Models                                    Repositories
+  claude-opus-4-8                $1.30      shop                           $1.60
+  claude-sonnet-4-6              $0.30      /ann/blog                   no price
+  ours                        no price
+
+Where it goes (an estimate)
+  System prompt and tools        $1.40      Model output                   $0.20
+
+What to do
+  Nothing stands out in these runs.
+"
+    );
+}
+
+#[test]
+fn a_table_has_no_column_of_zeros() {
+    let text = two_projects().text("report --by month --until 2026-07-01");
+    assert_eq!(
+        text.split_once("\n\n").unwrap().1,
+        "  \
+  month    responses   input  cache read  output   cost
+  2026-06          1  200.0k           0       0  $1.00
+  2026-07          1       0      200.0k    8.0k  $0.30
+  all              2  200.0k      200.0k    8.0k  $1.30
+"
+    );
+}
+
+#[test]
+fn a_period_counts_the_responses_of_its_days() {
+    let home = two_projects();
+    home.assert_costs("report --since 2026-07-01", 0.6);
+    home.assert_costs("report --since 20260701 --until 2026-07-01", 0.3);
+    assert_eq!(home.text("report --since 2026-08-01"), "There are no runs in this period.\n");
+    assert!(!home.run("report --since July", &[]).status.success());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_day_is_the_users_own() {
+    let output = two_projects().run("report --json", &[("TZ", "NZST-12")]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["by"]["day"][0]["name"], "2026-07-01");
+}
+
+#[test]
+fn every_agents_folder_is_found_and_its_variable_is_honoured() {
+    let home = Home::new();
+    let error = String::from_utf8(home.run("report", &[]).stderr).unwrap();
+    assert!(error.contains("no transcripts were found") && error.contains(".codex"), "{error}");
+
+    home.claude("a", "/ann/shop", &[("07-01", OPUS, input(1000))]);
+    home.write(".claude/projects/p/memory/MEMORY.md", "# Notes");
+    home.write(".codex/archived_sessions/a.jsonl", include_str!("transcripts/codex.jsonl"));
+    home.write(
+        ".copilot/session-state/a/events.jsonl",
+        include_str!("transcripts/copilot-totals.jsonl"),
+    );
+    home.write(".gemini/tmp/shop/chats/a.jsonl", include_str!("transcripts/gemini.jsonl"));
+    home.write(".gemini/tmp/shop/logs.json", "[]");
+    home.write(".pi/agent/sessions/p/a.jsonl", include_str!("transcripts/pi.jsonl"));
+    let report = home.json("report");
+    assert_eq!(report["read"].as_array().unwrap().len(), 5);
+    assert!(!report["skipped"].to_string().contains("not a task log"), "{}", report["skipped"]);
+
+    home.write(
+        "other/projects/p/b.jsonl",
+        &session("b", "/ann/shop", &[("07-01", SONNET, input(1000))]),
+    );
+    let moved = home.run("report --json", &[("CLAUDE_CONFIG_DIR", "other")]).stdout;
+    let models = serde_json::from_slice::<Value>(&moved).unwrap()["by"]["model"].to_string();
+    assert!(models.contains(SONNET) && !models.contains(OPUS), "{models}");
+}
+
+#[test]
+fn clones_on_this_machine_are_known_by_their_origin() {
+    let home = Home::new();
+    for (id, folder, remote) in
+        [("a", "one/api", "one/api"), ("b", "copy", "one/api"), ("c", "two/api", "two/api")]
+    {
+        let config = format!("[remote \"origin\"]\n\turl = git@example.com:{remote}.git\n");
+        home.write(&format!("{folder}/.git/config"), &config);
+        let folder = home.0.path().join(folder);
+        home.claude(id, folder.to_str().unwrap(), &[("07-01", OPUS, input(1000))]);
+    }
+    let repos = &home.json("report")["repos"];
+    assert_eq!(
+        [&repos[0]["repo"], &repos[0]["tasks"], &repos[1]["repo"]],
+        [&json!("one/api"), &json!(2), &json!("two/api")]
+    );
+}
+
+#[test]
+fn an_advisor_is_billed_at_its_own_models_price() {
+    let own = json!({ "type": "message", "input_tokens": 1000, "output_tokens": 0 });
+    let advisor = json!({ "type": "advisor_message", "model": OPUS, "input_tokens": 90_000, "output_tokens": 4000 });
+    let usage =
+        json!({ "input_tokens": 2000, "output_tokens": 0, "iterations": [own, advisor, own] });
+    let once = session("a", "/ann/shop", &[("07-01", SONNET, usage)]);
+    let home = Home::new();
+    home.write(".claude/projects/p/a.jsonl", &format!("{once}\n{once}"));
+    home.assert_costs("report", 0.006 + 0.45 + 0.1);
+}
+
+#[test]
+fn fast_mode_costs_its_multiple_even_of_the_users_own_price() {
+    let home = Home::new();
+    let usage = json!({ "input_tokens": 100_000, "output_tokens": 0, "speed": "fast" });
+    home.claude("a", "/ann/shop", &[("07-01", "claude-opus-4-6", usage)]);
+    home.assert_costs("report", 3.0);
+    home.assert_costs("report --set prices.input_dollars=4", 2.4);
+    assert!(home.text("replay .claude").contains("claude-opus-4-6 (fast)"));
+}
+
+#[test]
+fn the_order_of_a_sessions_models_does_not_change_its_bill() {
+    for models in [[OPUS, SONNET], [SONNET, OPUS]] {
+        let home = Home::new();
+        home.claude("a", "/ann/shop", &models.map(|model| ("07-01", model, input(100_000))));
+        home.assert_costs("report", 0.8);
+        home.write("log.jsonl", &home.text("convert .claude"));
+        home.assert_costs("replay log.jsonl", 0.8);
+    }
+}
+
+#[test]
+fn the_users_prices_override_one_multiple_or_price_one_model() {
+    let home = two_projects();
+    home.assert_costs("report --set prices.cache_read=0.05", 1.55);
+    home.write(".config/economizer/settings.toml", "[prices.models.ours]\ninput_dollars = 100");
+    home.assert_costs("report", 1.7);
+    assert_eq!(home.json("report")["unpriced"], json!([]));
+}
+
+#[test]
+fn a_run_that_the_controller_refuses_is_billed_and_fails_no_folder() {
+    let home = Home::new();
+    let mut run = json!({ "id": "a", "model": OPUS, "turns": [{ "usage": { "input": 100_000 } }] });
+    home.write("logs/a.jsonl", &run.to_string());
+    run["tools"] = json!([{ "name": "t".repeat(300) }]);
+    home.write("logs/b.jsonl", &run.to_string());
+    home.assert_costs("replay logs", 1.0);
+    assert!(home.json("replay logs")["skipped"][0].as_str().unwrap().contains("b.jsonl"));
+}
