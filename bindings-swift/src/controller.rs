@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use economizer::{Answered, Config, Learned, Request, Result, Status, Task, Usage};
 
+use crate::conversation::Conversation;
 use crate::run::{Run, Trace};
 use crate::{lock, parse};
 
@@ -38,6 +39,11 @@ impl Controller {
     /// Changes the settings for later runs, and keeps what was learned.
     fn configure(&self, config: Config) -> Result<()> {
         lock(&self.0).configure(config)
+    }
+
+    /// A conversation, whose first request brings the prompt and the tools.
+    fn conversation(&self, task: Task) -> Conversation {
+        Conversation(lock(&self.0).conversation(task).into())
     }
 
     /// Starts a run. It changes nothing here, so any number of runs can be open.

@@ -1,6 +1,7 @@
 //! The objects and functions of the Swift package. Its records and enums are the core's own.
 
 mod controller;
+mod conversation;
 mod run;
 mod workflow;
 

@@ -30,6 +30,13 @@ extension PipelineConfig {
     public init() { self = defaultPipelineConfig() }
 }
 
+extension Edits {
+    /// The history as it is to be sent.
+    public func apply(to history: [Message]) -> [Message] {
+        applyEdits(edits: self, history: history)
+    }
+}
+
 extension Run {
     /// Reports a call by the bytes that it printed. What is not UTF-8 becomes U+FFFD.
     public func observe(

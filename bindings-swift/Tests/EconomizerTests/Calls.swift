@@ -18,6 +18,7 @@ extension Controller {
         case "config": config()
         case "configure": try configure(config: arg.config())
         case "begin": try begin(task: arg("task"))
+        case "conversation": conversation(task: arg("task"))
         case "learn": learn(trace: trace!)
         case "requests": requests()
         case "answer": answer(id: arg("id"), text: arg("text"), usage: arg["usage"].optional())
@@ -26,6 +27,27 @@ extension Controller {
         case "keep_tool": try keepTool(name: arg("name"))
         case "status": status()
         default: fatalError("a controller has no \(method)")
+        }
+    }
+}
+
+extension Conversation {
+    func call(_ method: String, _ arg: JSON) throws -> Any {
+        switch method {
+        case "save": save()
+        case "request":
+            try request(
+                history: arg("history"), tools: (arg["tools"].list ?? []).map(\.source),
+                system: arg["system"].text ?? "", now: arg["now"].optional(),
+                lacksCacheMarkers: arg["lacks_cache_markers"] == .bool(true))
+        case "response":
+            response(usage: arg["usage"].optional(), at: arg["at"].optional(), id: arg["id"].text)
+        case "route": try route(tool: arg("tool"), input: arg["input"].source)
+        case "requests": requests()
+        case "answer": answer(id: arg("id"), text: arg("text"), usage: arg["usage"].optional())
+        case "ledger": ledger()
+        case "finish": try finish(outcome: arg("outcome"))
+        default: fatalError("a conversation has no \(method)")
         }
     }
 }
@@ -88,6 +110,7 @@ func callFunction(_ name: String, _ arg: JSON) throws -> Any {
     switch name {
     case "Controller.new": try Controller(config: arg.config())
     case "Controller.load": try Controller.load(saved: arg("saved"))
+    case "Conversation.load": try Conversation.load(saved: arg("saved"))
     case "Run.load": try Run.load(saved: arg("saved"))
     case "Trace.load": try Trace.load(saved: arg("saved"))
     case "Pipeline.new": try Pipeline(scope: arg("scope"), config: arg["config"].optional())

@@ -99,7 +99,7 @@ extension JSON {
     var canonical: JSON {
         let mapped = mapChildren(\.canonical)
         guard case .fields(let all) = mapped else { return mapped }
-        let present = all.filter { $0.value != .null }
+        let present = all.filter { $0.value != .null && $0.value != .bool(false) }
         if present.count == 1, let kind = present["kind"] { return kind }
         return .fields(Dictionary(uniqueKeysWithValues: present.map { (folded($0), $1) }))
     }
@@ -129,6 +129,7 @@ extension Array: List where Element: Decodable {
 /// A field that a scenario leaves out takes the default that Swift callers get.
 private let defaults: [Any] = [
     AgentTask(id: ""), AgentHost(), Prices(), Usage(), TaskScope(), PipelineConfig(),
+    Message(role: .user),
     AgentRole(name: "", tier: .cheap, duty: .test, routes: []),
     Handoff(phase: 0, status: .done, branch: "", issue: "", commit: "", next: ""),
     FailureReport(area: .data, failing: [], evidence: "", repro: "", scope: ""),
@@ -163,6 +164,9 @@ private struct Reader: Decoder {
         func contains(_ key: Key) -> Bool { field(key) != nil }
         func decodeNil(forKey key: Key) -> Bool { field(key) == .null }
         func decode<T: Decodable>(_: T.Type, forKey key: Key) -> T {
+            if reader.type == ToolCall.self, key.stringValue == "input" {
+                return field(key)!.source as! T
+            }
             if let given = field(key) { return given.decoded() as T }
             let record = defaults.first { Swift.type(of: $0) == reader.type }!
             return Mirror(reflecting: record).descendant(key.stringValue) as! T

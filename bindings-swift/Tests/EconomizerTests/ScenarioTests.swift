@@ -34,7 +34,7 @@ final class ScenarioTests: XCTestCase {
 
 private struct Runner {
     var values: [String: JSON]
-    var objects: [String: AnyObject] = [:]
+    var objects: [String: Any] = [:]
     var results: [JSON] = []
 
     mutating func run(_ steps: JSON) throws {
@@ -52,7 +52,7 @@ private struct Runner {
                 results.append(abbreviated(json))
                 // An object goes by its name.
                 values[name] = json == .null ? .text(name) : json.canonical
-                if type(of: result) is AnyClass { objects[name] = result as AnyObject }
+                objects[name] = result
             } catch let error as EconomizerError {
                 results.append(.fields(["error": .text(error.code)]))
             }
@@ -67,6 +67,10 @@ private struct Runner {
         } else if let parts = json.fields["$join"]?.list {
             let once = parts.map(resolve).map { $0.text ?? $0.source }.joined()
             return .text(String(repeating: once, count: json["times"].optional() ?? 1))
+        } else if let parts = json.fields["$concat"]?.list {
+            let once = parts.flatMap { resolve($0).list! }
+            let times: Int = json.fields["times"].map { resolve($0).decoded() } ?? 1
+            return .list(Array(repeatElement(once, count: times).joined()))
         } else if let parts = json.fields["$utf16"]?.list {
             let units = parts.flatMap { $0.text.map { Array($0.utf16) } ?? [$0.decoded()] }
             return .text(String(decoding: units, as: UTF16.self))
@@ -89,6 +93,8 @@ private struct Runner {
         case let it as Controller:
             let trace = objects[args["trace"].text ?? ""] as? Trace
             return try it.call(method, args, trace)
+        case let it as Conversation: return try it.call(method, args)
+        case let it as Edits: return it.apply(to: args["history"].decoded())
         case let it as Run: return try it.call(method, args)
         case let it as Trace: return it.call(method)
         case let it as Pipeline: return try it.call(method, args)

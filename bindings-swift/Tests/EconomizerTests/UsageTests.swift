@@ -3,6 +3,27 @@ import XCTest
 
 final class UsageTests: XCTestCase {
     /// The example in docs/swift.md.
+    func testAConversationIsStopped() throws {
+        let controller = try Controller()
+        let conversation = controller.conversation(task: AgentTask(id: "412"))
+        var history = [Message(role: .user, text: "Fix the build.")]
+
+        while history.count < 100 {
+            let edits = try conversation.request(history: history, tools: [#"{"name": "bash"}"#])
+            if edits.stop != nil { break }
+            XCTAssertEqual(edits.apply(to: history).count, history.count)
+            conversation.response(usage: Usage(input: 900, output: 40))
+
+            let call = ToolCall(id: "1", tool: "bash", input: #"{"command": "make"}"#)
+            history.append(Message(role: .assistant, calls: [call]))
+            history.append(Message(role: .tool, text: "make: *** No targets.", callId: "1", exitCode: 2))
+        }
+
+        let trace = try conversation.finish(outcome: .unknown)
+        _ = controller.learn(trace: trace)
+        XCTAssertEqual(trace.outcome(), .aborted)
+    }
+
     func testALoopIsStopped() throws {
         let controller = try Controller()
         let tools = [Tool(name: "bash", schemaChars: 400)]

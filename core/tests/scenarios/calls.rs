@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use economizer::workflow::{self, Pipeline, PipelineConfig};
-use economizer::{Call, Config, Controller, Result, Run, Tool, Trace, Usage};
+use economizer::{
+    Call, Config, Controller, Conversation, Edits, HostRequest, Message, Result, Run, Tool, Trace,
+    Usage,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -26,6 +29,8 @@ impl Args {
 #[derive(Default)]
 pub struct Objects {
     controllers: BTreeMap<String, Controller>,
+    conversations: BTreeMap<String, Conversation>,
+    edits: BTreeMap<String, Edits>,
     runs: BTreeMap<String, Run>,
     traces: BTreeMap<String, Trace>,
     pipelines: BTreeMap<String, Pipeline>,
@@ -34,13 +39,16 @@ pub struct Objects {
 impl Objects {
     /// Makes one call. An object that it gives is kept under `name`.
     pub fn call(&mut self, call: &str, args: &Args, name: &str) -> Result<Value> {
-        let Self { controllers, runs, traces, pipelines } = self;
+        let Self { controllers, conversations, edits, runs, traces, pipelines } = self;
         let (target, method) = call.split_once('.').unwrap_or(("", call));
         Ok(match (target, method) {
             ("", _) => function(method, args)?,
             ("workflow", _) => workflow_function(method, args)?,
             ("Controller", "new") => keep(controllers, name, Controller::new(args.config()?)?),
             ("Controller", "load") => keep(controllers, name, Controller::load(args.get("saved"))?),
+            ("Conversation", "load") => {
+                keep(conversations, name, Conversation::load(args.get("saved"))?)
+            }
             ("Run", "load") => keep(runs, name, Run::load(args.get("saved"))?),
             ("Trace", "load") => keep(traces, name, Trace::load(args.get("saved"))?),
             ("Pipeline", "load") => keep(pipelines, name, Pipeline::load(args.get("saved"))?),
@@ -48,6 +56,18 @@ impl Objects {
                 keep(pipelines, name, Pipeline::new(&args.get("scope"), args.pipeline_config())?)
             }
             (_, "begin") => keep(runs, name, controllers[target].begin(args.get("task"))?),
+            (_, "conversation") => {
+                keep(conversations, name, controllers[target].conversation(args.get("task")))
+            }
+            (_, "apply") => json!(edits[target].apply(&args.get::<Vec<_>>("history"))),
+            _ if let Some(it) = conversations.get_mut(target) => match method {
+                "request" => {
+                    edits.insert(name.into(), request(it, args)?);
+                    json!(edits[name])
+                }
+                "finish" => keep(traces, name, it.finish(args.get("outcome"))?),
+                _ => conversation(it, method, args),
+            },
             (_, "finish") => keep(traces, name, runs[target].finish(args.get("outcome"))),
             _ if let Some(it) = controllers.get_mut(target) => {
                 controller(it, method, args, traces)?
@@ -83,6 +103,29 @@ fn controller(
         "status" => json!(it.status()),
         _ => panic!("a controller has no {method}"),
     })
+}
+
+fn request(it: &mut Conversation, args: &Args) -> Result<Edits> {
+    let (history, tools): (Vec<Message>, Vec<Value>) = (args.get("history"), args.get("tools"));
+    let request = HostRequest {
+        system: args.0["system"].as_str().unwrap_or_default(),
+        now: args.get("now"),
+        lacks_cache_markers: args.0["lacks_cache_markers"] == true,
+        ..HostRequest::new(&history, &tools)
+    };
+    it.request(&request).cloned()
+}
+
+fn conversation(it: &mut Conversation, method: &str, args: &Args) -> Value {
+    match method {
+        "save" => json!(it.save()),
+        "response" => json!(it.response(Option::deserialize(&args.0).unwrap().unwrap_or_default())),
+        "route" => json!(it.route(args.get("tool"), &args.0["input"])),
+        "requests" => json!(it.requests()),
+        "answer" => json!(it.answer(args.get("id"), args.get("text"), args.get("usage"))),
+        "ledger" => json!(it.ledger()),
+        _ => panic!("a conversation has no {method}"),
+    }
 }
 
 fn run(it: &mut Run, method: &str, args: &Args) -> Value {

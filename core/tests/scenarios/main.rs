@@ -113,6 +113,11 @@ impl Runner {
             });
             let times = Option::deserialize(&value["times"]).unwrap();
             texts.collect::<String>().repeat(times.unwrap_or(1)).into()
+        } else if let Some(parts) = parts("$concat") {
+            let list = |part| Vec::<Value>::deserialize(self.resolve(part)).unwrap();
+            let once: Vec<Value> = parts.iter().flat_map(list).collect();
+            let times = Option::deserialize(self.resolve(&value["times"])).unwrap();
+            vec![once; times.unwrap_or(1)].concat().into()
         } else if let Some(parts) = parts("$bytes") {
             String::from_utf8_lossy(&units(parts, |text| text.into())).into()
         } else if let Some(parts) = parts("$utf16") {
