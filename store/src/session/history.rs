@@ -161,7 +161,9 @@ impl Session {
 
     /// The conversation's open questions for a model. Answer them, then repeat the request.
     pub fn requests(&self) -> Vec<Request> {
-        self.conversation().map(Conversation::requests).unwrap_or_default()
+        let all = self.conversation().map(Conversation::requests).unwrap_or_default();
+        // Whoever answers is given only the prompt, and would have to make a summary up.
+        all.into_iter().filter(|request| request.after_turn.is_none()).collect()
     }
 
     /// Takes a model's reply to a question.
