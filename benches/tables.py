@@ -63,6 +63,11 @@ def targets() -> Iterator[Row]:
     clearing = peers["LangChain ClearToolUsesEdit, 500 events"]
     what = "`prepare` and `turn` at 500 events"
     yield faster(what, decision, "LangChain's `ClearToolUsesEdit`", clearing, 100)
+    for adapter in ["AI SDK", "Pi"]:
+        short, long = (node[f"{adapter} request, {events} events"] for events in (500, 5000))
+        what = f"A request through the {adapter} adapter"
+        yield faster(f"{what}, 500 events", short, "`ClearToolUsesEdit`", clearing, 2)
+        yield growth(f"{what}, 500 and 5,000 events", "At most ten times", short, long, 10)
     drain = peers["drain3, 2 KB"]
     yield faster("`signature`, 2 KB", python["signature, 2 KB"], "drain3", drain, 100)
     for name, times in [("Rust", rust), ("Python", python)]:

@@ -5,7 +5,7 @@
 // It runs the model's commands in the current folder without asking.
 
 import { spawnSync } from "node:child_process";
-import { Session } from "economizer";
+import { applyEdits, Session } from "economizer";
 import OpenAI from "openai";
 
 const MODEL = "gpt-5.5";
@@ -26,47 +26,55 @@ function runBash(_tool, { command }) {
   return { output: stdout, exitCode: status };
 }
 
+function forOpenAI({ role, text, calls, callId }) {
+  if (calls.length === 0) return { role, content: text, tool_call_id: callId ?? undefined };
+  const asked = calls.map(({ id, tool, input }) => ({
+    id,
+    type: "function",
+    function: { name: tool, arguments: JSON.stringify(input) },
+  }));
+  return { role, content: text || null, tool_calls: asked };
+}
+
 /** Works on a task, and gives the outcome. `options` are those of every adapter. */
 export async function solve(
   task,
   { system = SYSTEM, tools = [BASH], execute = runBash, ...options } = {},
 ) {
   const client = new OpenAI();
-  const session = new Session("openai-loop", options);
-  const host = { recall: true, reportCompaction: true, loadTools: true };
-  await session.begin({ prompt: task, tools, host, model: MODEL });
-
-  const loaded = [
-    ...tools.filter(({ name }) => !session.masked.includes(name)),
-    ...session.ownTools,
-  ];
-  const messages = [
-    { role: "system", content: session.system(system) },
-    { role: "user", content: task },
-  ];
+  const session = new Session("openai-loop", { singleUser: true, ...options });
+  // It keeps whole outputs. Only what is sent is edited.
+  const history = [{ role: "user", text: task }];
   try {
-    while (!session.aborted) {
-      const note = await session.prepare();
-      if (note) messages.push({ role: "user", content: note });
+    for (;;) {
+      const edits = await session.request({ model: MODEL, system, history, tools });
+      if (edits.stop) break;
+      const loaded = [
+        ...tools.filter(({ name }) => !edits.masked.includes(name)),
+        ...edits.ownTools,
+      ];
       const { choices, usage } = await client.chat.completions.create({
         model: MODEL,
         tools: loaded.map((tool) => ({ type: "function", function: tool })),
-        messages,
+        messages: [
+          { role: "system", content: `${system}\n\n${edits.prefix}`.trim() },
+          ...applyEdits(edits, history).map(forOpenAI),
+        ],
       });
-      const { message } = choices[0];
-      session.turn(usage, message.content ?? "");
-      messages.push(message);
-      if (!message.tool_calls?.length) break;
+      const { content, tool_calls: asked } = choices[0].message;
+      session.response({ usage, text: content });
+      if (!asked?.length) break;
 
-      for (const { id, function: asked } of message.tool_calls) {
-        const call = session.route(asked.name, JSON.parse(asked.arguments));
-        const { output, exitCode } =
-          call.reply === undefined ? execute(call.tool, call.input) : { output: call.reply };
-        messages.push({
-          role: "tool",
-          tool_call_id: id,
-          content: session.observe(call, output, exitCode),
-        });
+      const calls = asked.map(({ id, function: { name, arguments: input } }) => ({
+        id,
+        tool: name,
+        input: JSON.parse(input),
+      }));
+      history.push({ role: "assistant", text: content ?? "", calls });
+      for (const call of calls) {
+        const { tool, input, reply } = session.route(call.tool, call.input);
+        const { output, exitCode } = reply === undefined ? execute(tool, input) : { output: reply };
+        history.push({ role: "tool", callId: call.id, text: output, exitCode });
       }
     }
   } catch (error) {

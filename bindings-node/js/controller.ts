@@ -1,3 +1,4 @@
+import { Conversation } from "./conversation.js";
 import type {
   Answered,
   Config,
@@ -9,13 +10,10 @@ import type {
 } from "./generated/types.js";
 import { addon, type NativeController } from "./native.js";
 import { answerArguments, type ProviderUsage, Run, Trace } from "./run.js";
-import { call, json, read, record, text } from "./wire.js";
+import { call, json, read, record, type ToolDefinition, text } from "./wire.js";
 
 /** Any part of a `Config`. Its `presets`, such as `paper` or `observe`, are applied first. */
 export type Overrides = ConfigInit & { presets?: readonly string[] | undefined };
-
-/** A definition in Anthropic's, OpenAI's, Gemini's or MCP's shape, a `Tool`, or a bare name. */
-export type ToolDefinition = object | string;
 
 /** What `begin` takes: a task whose tools may be in any provider's shape. */
 export type NewTask = Omit<TaskInit, "tools"> & {
@@ -57,6 +55,11 @@ export class Controller {
   /** Changes the named settings for runs that begin from now on, and keeps what was learned. */
   configure(config: Overrides): void {
     call(() => this.#native.configure(record("config", config)));
+  }
+
+  /** A conversation, whose first request brings the prompt and the tools. */
+  conversation(task: Omit<TaskInit, "prompt" | "tools">): Conversation {
+    return new Conversation(call(() => this.#native.conversation(record("task", task))));
   }
 
   /** Starts a run. It changes nothing here, so any number of runs can be open. */

@@ -1,7 +1,16 @@
-import type { ToolDefinition } from "./controller.js";
 import type { Failure, Host, Ledger, PricesInit, Tool, Usage } from "./generated/types.js";
 import { addon } from "./native.js";
-import { call, exitCode, json, type Printed, printed, read, record, text } from "./wire.js";
+import {
+  call,
+  exitCode,
+  json,
+  type Printed,
+  printed,
+  read,
+  record,
+  type ToolDefinition,
+  text,
+} from "./wire.js";
 
 /** Why a command failed, or `null` if it did not. One cause gives one signature, in any noise. */
 export function signature(command: string, output: Printed, code?: number | null): Failure | null {

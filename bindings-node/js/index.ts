@@ -1,10 +1,20 @@
 export { type Ask, type Asker, answerRequests, type Reply } from "./answers.js";
-export { Controller, type NewTask, type Overrides, type ToolDefinition } from "./controller.js";
+export { Controller, type NewTask, type Overrides } from "./controller.js";
+export { applyEdits, Conversation } from "./conversation.js";
 export { EconomizerError, type ErrorCode } from "./errors.js";
+export type { HostRequest } from "./exchange.js";
 export * from "./functions.js";
 export type * from "./generated/types.js";
+export type { Options } from "./options.js";
 export { type Call, type NewTurn, type ProviderUsage, Run, Trace } from "./run.js";
-export { type Opening, type Options, type Routed, type SavedSession, Session } from "./session.js";
+export {
+  type Opening,
+  type Routed,
+  type SavedSession,
+  Session,
+  type SessionRequest,
+  type SessionResponse,
+} from "./session.js";
 export { FileStore, Originals, type Store, type StoreLocation } from "./store.js";
-export type { Printed } from "./wire.js";
+export type { Printed, ToolDefinition } from "./wire.js";
 export * as workflow from "./workflow.js";

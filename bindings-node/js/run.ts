@@ -54,6 +54,12 @@ export class Run {
     this.#native = native;
   }
 
+  /** @internal */
+  static unwrap(run: Run): NativeRun {
+    if (run instanceof Run) return run.#native;
+    throw invalid("run", `expected a Run, not ${kindOf(run)}`);
+  }
+
   /** Reads what `save` wrote, in any language. */
   static load(saved: string): Run {
     return new Run(call(() => addon.Run.load(text("saved", saved))));

@@ -1,63 +1,50 @@
-import { randomUUID } from "node:crypto";
-import { resolve } from "node:path";
-import { type Ask, type Awaitable, answerRequests } from "./answers.js";
-import { Controller, type Overrides } from "./controller.js";
-import { invalid } from "./errors.js";
-import { toolsFromDefinition } from "./functions.js";
-import type { HostInit, Outcome, OwnTool, Policy, PricesInit, Tool } from "./generated/types.js";
-import { addon } from "./native.js";
-import { type ProviderUsage, Run, type Trace } from "./run.js";
-import { FileStore, type Store } from "./store.js";
-import { TaskLog } from "./task-log.js";
-import { call } from "./wire.js";
+import { askerOf, Callbacks } from "./callbacks.js";
+import { Exchange, type HostRequest, unedited } from "./exchange.js";
+import type { Edits, HostInit, Outcome, OwnTool, Policy } from "./generated/types.js";
+import {
+  addon,
+  type NativeEventSession,
+  type NativeSession,
+  type NativeSessions,
+} from "./native.js";
+import { checkOptions, type Options, ownStore, sessionsFor } from "./options.js";
+import { type ProviderUsage, Trace } from "./run.js";
+import { call, exitCode, inCoreSpelling, json, printed, read } from "./wire.js";
 
-/** What every adapter takes. */
-export interface Options {
-  /** By default, a `FileStore` for the repository at `root` and this kind of agent. */
-  store?: Store;
-  /** Settings for the default store. */
-  config?: Overrides;
-  /** A folder in the checkout. By default, the current one. */
-  root?: string;
-  /** The model's prices. */
-  prices?: PricesInit;
-  /** The model's context window, in tokens. */
-  window?: number;
-  /** Answers the controller's requests, as for `answerRequests`. */
-  ask?: Ask;
-  /** Says how a run went once the agent has stopped by itself. Without it, that is unknown. */
-  grade?: () => Awaitable<Outcome>;
-  /** Is given each finished run, with its outcome and ledger. */
-  onFinish?: (trace: Trace) => unknown;
-  /** A task log to append each run to, for `economizer replay`. */
-  log?: string;
+/** A request, and what else a session needs to know of it. */
+export interface SessionRequest extends HostRequest {
+  /** The model that it asks for, whose name gives the prices. */
+  model?: string | undefined;
+  /** What the host can do, where that is not to route calls and to apply every edit. */
+  host?: HostInit | undefined;
 }
 
-const OPTIONS = ["store", "config", "root", "prices", "window", "ask", "grade", "onFinish", "log"];
-
-/** Throws for a mistake in the options, which would otherwise only show as a logged fault. */
-export function checkOptions(options: Options): void {
-  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (unknown) throw invalid(unknown, "there is no such option");
-  if (options.store && options.config) {
-    throw invalid("config", "it is for the default store; configure your own store itself");
-  }
-  new Controller(options.config).begin({ id: "", prices: options.prices, window: options.window });
+/** A response of the model. */
+export interface SessionResponse {
+  usage?: ProviderUsage;
+  /** What the model said, for the task log. */
+  text?: string | null | undefined;
+  /** The model that answered, where it is not the one that was asked for. */
+  model?: string | undefined;
+  /** The service tier that was billed, where `usage` does not say. */
+  tier?: string | null | undefined;
+  /** The provider's id for it. A response reported again counts once. */
+  id?: string | undefined;
 }
 
-/** How a conversation starts. */
+/** How a run starts, for a host that reports events. */
 export interface Opening {
   /** The user's message. */
   prompt: string;
   /** The definition of each tool that the host could run, in any provider's shape. */
   tools: readonly object[];
-  /** What the host can do. */
+  /** What the host can do. What was sent is never rewritten, whatever this says. */
   host: HostInit;
-  /** The model's name, for its prices and the task log. */
+  /** The model, whose name gives the prices. */
   model?: string | undefined;
 }
 
-/** A call as it is to be run and observed. */
+/** A call as it is to be run. */
 export interface Routed {
   tool: string;
   input: unknown;
@@ -66,217 +53,235 @@ export interface Routed {
   isError?: boolean;
 }
 
-/** A conversation so far, as plain values. */
-export interface SavedSession {
-  id: string;
-  run: string;
-  originals: Array<[id: string, output: string]>;
-}
-
-const now = () => Date.now() / 1000;
+/** A run so far, as plain values. The second form is the first release's. */
+export type SavedSession =
+  { session: string } | { run: string; originals: Array<[id: string, output: string]> };
 
 /**
- * One conversation under the controller, with its store, originals and log: all that adapters share.
+ * One conversation under the controller, with its store, prices and log: all that adapters share.
+ *
+ * Call `request` and `response` around each call of the model, and `finish` at the end. A host that
+ * keeps its history as sent can call `begin` instead, and then report events one by one.
  *
  * No method throws for a fault in the controller or the store. The first fault is logged, and the
  * agent gets what it would have got without the controller.
  */
-export class Session {
+export class Session<Context = void> {
   readonly #agent: string;
-  readonly #options: Options;
-  readonly #warn: (text: string) => void;
-  #id: string = randomUUID();
-  #store: Store | undefined;
-  #run: Run | undefined;
-  #log: TaskLog | undefined;
+  readonly #options: Options<Context>;
+  readonly #user: Callbacks<Context>;
+  #sessions: NativeSessions | undefined;
+  #whole: { native: NativeSession; exchange: Exchange } | undefined;
+  #events: NativeEventSession | undefined;
+  #scope: string | null = null;
   #policy: Policy | undefined;
-  #definitions: readonly object[] = [];
-  #originals = new Map<string, string>();
-  readonly #notes = new Set<string>();
-  #failed = false;
   /** Why the run must stop, once it must. */
   aborted: string | undefined;
   /** How the run ended, once it has. */
   outcome: Outcome | undefined;
 
-  /** `agent` names the kind of agent, and with it the default store's file. `warn` logs a fault. */
-  constructor(agent: string, options: Options = {}, warn: (text: string) => void = console.warn) {
-    checkOptions(options);
+  /** `agent` names the kind of agent, and with it the state. `warn` logs a fault. */
+  constructor(
+    agent: string,
+    options: Options<Context> = {},
+    warn: (text: string) => void = console.warn,
+  ) {
+    checkOptions(agent, options);
     this.#agent = agent;
     this.#options = options;
-    this.#warn = warn;
+    this.#user = new Callbacks(options, warn);
   }
 
-  /** Starts the run, or takes up a `saved` one, and fixes the policy. */
-  async begin({ prompt, tools, host, model }: Opening, saved?: SavedSession): Promise<void> {
-    const { store, config, prices, window, log } = this.#options;
-    const id = saved?.id ?? this.#id;
-    this.#id = id;
-    await this.#containedAsync(async () => {
-      const [root, repo] = call(() => addon.rootAndLabel(resolve(this.#options.root ?? "")));
-      this.#definitions = tools;
-      this.#originals = new Map(saved?.originals);
-      if (log) {
-        this.#log = new TaskLog(log, { id, repo, root, harness: this.#agent, model, window });
-        this.#log.pending.prompt = prompt;
-      }
-      this.#store = store ?? new FileStore({ root, agent: this.#agent, config });
-      const task = { id, prompt, tools, host, model, prices, root, window };
-      this.#run = saved ? Run.load(saved.run) : await this.#store.begin(task);
+  /**
+   * Says how to change a request. The first finds the conversation by its history, in any process,
+   * or begins one. `context` goes to the `scope` function.
+   */
+  async request(request: SessionRequest, context: Context): Promise<Edits> {
+    this.#scope = await this.#user.scope(context);
+    const edits = await this.#user.contained(async () => {
+      this.#whole ??= this.#open(request);
+      const { native, exchange } = this.#whole;
+      this.#update(native, exchange, request);
+      const run = await this.#user.begin(() => native.task());
+      const first = exchange.receive(() => native.request(run));
+      await this.#user.learn(native.takeTraces());
+      const answered = await this.#user.answer(askerOf(native));
+      return answered ? exchange.receive(() => native.request(null)) : first;
     });
-    await this.#answer(this.#run);
-    this.#policy = this.#contained(() => this.#run?.policy);
+    this.#user.report(this.#native?.takeFault());
+    this.aborted = edits?.stop ?? undefined;
+    this.outcome = this.#policy = undefined;
+    return edits ?? unedited(request.history);
   }
 
-  /** Carries on with a new message from the user, even after `finish`. */
-  prompt(text: string): void {
-    this.aborted = this.outcome = undefined;
-    this.#notes.clear();
-    if (this.#log) this.#log.pending.prompt = text;
-    this.#contained(() => this.#run?.prompt(text));
-  }
-
-  /** The run's policy. There is none if it could not begin. */
-  get policy(): Policy | undefined {
-    return this.#policy;
-  }
-
-  /** The names of the tools not to send. */
-  get masked(): string[] {
-    return this.#policy?.masked.map(({ tool }) => tool) ?? [];
-  }
-
-  /** The controller's tools, to send after the host's. */
-  get ownTools(): OwnTool[] {
-    return this.#policy?.ownTools ?? [];
-  }
-
-  /** The system prompt to send. */
-  system(text: string): string {
-    return [text, this.#policy?.prefix].filter(Boolean).join("\n\n");
-  }
-
-  /** Call after each batch of calls. Append what it gives as a message, after their results. */
-  async prepare(): Promise<string | undefined> {
-    await this.#answer(this.#run);
-    const plan = this.#contained(() => this.#run?.prepare(now()).append);
-    const note = [...this.#notes, plan].filter(Boolean).join("\n\n");
-    this.#notes.clear();
-    return note || undefined;
-  }
-
-  /** Records a response of the model. */
-  turn(usage: ProviderUsage, text = ""): void {
-    const at = now();
-    this.#contained(() => {
-      this.#run?.turn({ usage, at });
-      this.#log?.turn(at, text, usage);
+  /** Says how to change a side request, such as a token count, and advances nothing. */
+  async preview(request: SessionRequest, context: Context): Promise<Edits> {
+    this.#scope = await this.#user.scope(context);
+    const edits = this.#contained(() => {
+      const { native, exchange } = this.#open(request);
+      this.#update(native, exchange, request);
+      const previewed = read<Edits>(() => native.preview());
+      native.release();
+      return previewed;
     });
+    return edits ?? unedited(request.history);
   }
 
-  /** Says what to run for a call of the model's, or gives its output. */
+  /** Reports the response to the last request. */
+  response({ usage, ...about }: SessionResponse): void {
+    this.#contained(() => this.#native?.response(json("response", about), json("usage", usage)));
+  }
+
+  /** Says what to run for a call of the model's. Where it gives a `reply`, that is the output. */
   route(tool: string, input: unknown): Routed {
-    const route = this.#contained(() => this.#run?.route(tool, input));
-    switch (route?.kind) {
-      case "dispatch":
-        return { tool: route.tool, input: route.input };
-      case "describe": {
-        const declares = (name: string) => (definition: object) =>
-          toolsFromDefinition(definition).some((tool) => tool.name === name);
-        const found = route.tools.map((name) => this.#definitions.find(declares(name)));
-        return { tool, input, reply: JSON.stringify(found) };
-      }
-      case "recall": {
-        const reply = this.#originals.get(route.id);
-        if (reply !== undefined) return { tool, input, reply };
-        return { tool, input, reply: `No output is kept under ${route.id}.`, isError: true };
-      }
-      case "reply":
-        return { tool, input, reply: route.text };
-      default:
-        return { tool, input };
-    }
+    const routed = this.#contained(() => this.#native?.route(tool, json("input", input)));
+    const { tool: name = tool, ...rest } = JSON.parse(routed ?? "{}");
+    return name === tool ? { ...rest, tool, input } : { ...rest, tool: name };
   }
 
-  /** Records a call's output, and gives the text to send in its place. */
-  observe(routed: Routed, output: string, exitCode?: number | null, isError = false): string {
-    const { tool, input } = routed;
-    const made = { tool, input, output, exitCode, isError: isError || routed.isError };
-    const step = this.#contained(() => this.#run?.observe(made));
-    if (step?.original) this.#originals.set(step.original, output);
-    if (step?.overwrite?.message) this.#notes.add(step.overwrite.message);
-    if (step?.action.kind === "redirect") this.#notes.add(step.action.message);
-    if (step?.action.kind === "abort") this.aborted = step.action.message;
-    const sent = step?.output ?? output;
-    this.#log?.call({ ...made, output: sent });
-    return sent;
-  }
-
-  /** Says that the host has dropped or changed some of what was sent. */
-  compacted(): void {
-    if (this.#log) this.#log.pending.compacted = true;
-    this.#contained(() => this.#run?.compacted());
+  /** The run's policy. There is none before it begins, or if it could not. */
+  get policy(): Policy | undefined {
+    this.#policy ??=
+      this.#contained(() => read(() => this.#native?.policy() ?? "null")) ?? undefined;
+    return this.#policy;
   }
 
   /** Ends the run and learns from it, once. With no `outcome`, the agent stopped by itself. */
   async finish(outcome?: Outcome): Promise<Outcome> {
     if (this.outcome) return this.outcome;
-    const { grade, onFinish } = this.#options;
+    const [{ grade, onFinish }, native] = [this.#options, this.#native];
     const given = this.aborted ? "aborted" : outcome;
     this.outcome = given ?? "unknown";
-    // The core refuses a grade that is no outcome, which then stays unknown.
-    const graded = async () => new Controller().begin({ id: "" }).finish(await grade?.()).outcome;
-    // Without a grade nothing is awaited before `learn`, so a host may exit as its stream ends.
-    const final = given ?? (grade && (await this.#containedAsync(graded))) ?? "unknown";
-    this.outcome = final;
+    if (!native) return this.outcome;
+    // Without a grade nothing is awaited before the run is learned, so a host may exit at once.
+    const graded = given ?? (grade && (await this.#user.contained(grade)));
+    const end = (as: Outcome) => this.#contained(() => native.finish(json("outcome", as)));
+    // A grade that is no outcome is refused.
+    const ended = (graded && end(graded)) ?? end("unknown");
+    const trace = ended && new Trace(ended);
+    this.outcome = trace?.outcome ?? this.outcome;
 
-    const trace = this.#contained(() => this.#run?.finish(final));
-    if (trace) {
-      await this.#containedAsync(() => this.#store?.learn(trace));
-      await this.#containedAsync(() => onFinish?.(trace));
-    }
-    this.#contained(() => this.#log?.flush(final, this.#toolsSent()));
+    const learned = this.#user.learn(native.takeTraces());
+    this.release();
+    await learned;
+    if (trace) await this.#user.contained(() => onFinish?.(trace));
     // After an error or a cancel, nobody wants to wait for one more model call.
-    if (outcome !== "aborted") await this.#answer(this.#store);
-    return final;
+    const state = this.#sessions && askerOf(this.#sessions.state(this.#scope));
+    const asker = ownStore(this.#options) ?? state;
+    if (asker && outcome !== "aborted") await this.#user.answer(asker);
+    return this.outcome;
   }
 
-  /** The conversation so far, for a later `begin`. */
+  /** Lets go of a conversation that only pauses, such as for an approval. Any session can go on. */
+  release(): void {
+    this.#whole?.native.release();
+    this.#whole = undefined;
+  }
+
+  /** Starts a run whose events are reported one by one, or takes up a `saved` one. */
+  async begin(opening: Opening, saved?: SavedSession): Promise<void> {
+    this.#scope = await this.#user.scope(undefined as Context);
+    await this.#user.contained(async () => {
+      this.#sessions = sessionsFor(this.#agent, this.#options);
+      const events = this.#sessions.eventSession(this.#scope);
+      const start = json("opening", {
+        ...opening,
+        host: inCoreSpelling("host", opening.host ?? {}),
+      });
+      this.#events = events;
+      if (!saved) events.begin(start, await this.#user.begin(() => events.task(start)));
+      else if ("session" in saved) events.restore(saved.session);
+      else {
+        events.begin(start, addon.Run.load(saved.run));
+        for (const original of saved.originals) events.keep(...original);
+      }
+      await this.#user.answer(askerOf(events));
+    });
+    this.#user.report(this.#events?.takeFault());
+    this.#policy = undefined;
+  }
+
+  /** After `begin`: carries on with a new message from the user, even after `finish`. */
+  prompt(message: string): void {
+    this.aborted = this.outcome = undefined;
+    this.#contained(() => this.#events?.prompt(message));
+  }
+
+  /** The names of the tools not to send. */
+  get masked(): string[] {
+    return this.policy?.masked.map(({ tool }) => tool) ?? [];
+  }
+
+  /** The controller's tools, to send after the host's. */
+  get ownTools(): OwnTool[] {
+    return this.policy?.ownTools ?? [];
+  }
+
+  /** The system prompt to send. */
+  system(prompt: string): string {
+    return [prompt, this.policy?.prefix].filter(Boolean).join("\n\n");
+  }
+
+  /** After `begin`: gives the note to append after the results of each batch of calls. */
+  async prepare(): Promise<string | undefined> {
+    if (this.#events) await this.#user.answer(askerOf(this.#events));
+    return this.#contained(() => this.#events?.prepare()) ?? undefined;
+  }
+
+  /** After `begin`: records a response of the model. */
+  turn(usage: ProviderUsage, said = ""): void {
+    this.response({ usage, text: said });
+  }
+
+  /** After `begin`: records a call's output, and gives the text to send in its place. */
+  observe(routed: Routed, output: string, code?: number | null, isError = false): string {
+    const sent = this.#contained(() => {
+      const [input, failed] = [json("input", routed.input), Boolean(isError || routed.isError)];
+      return this.#events?.observe(
+        routed.tool,
+        input,
+        printed("output", output),
+        exitCode(code),
+        failed,
+      );
+    });
+    this.aborted = this.#events?.stop() ?? undefined;
+    return sent ?? output;
+  }
+
+  /** After `begin`: says that the host has dropped or changed some of what was sent. */
+  compacted(): void {
+    this.#contained(() => this.#events?.compacted());
+  }
+
+  /** After `begin`: the run so far, for a later `begin`. Originals stay in the store. */
   save(): SavedSession | undefined {
-    const run = this.#contained(() => this.#run?.save());
-    return run ? { id: this.#id, run, originals: [...this.#originals] } : undefined;
+    const session = this.#contained(() => this.#events?.save());
+    return session ? { session } : undefined;
   }
 
-  #toolsSent(): Tool[] {
-    const masked = new Set(this.masked);
-    const all = [...this.#definitions, ...this.ownTools].flatMap(toolsFromDefinition);
-    return all.filter(({ name }) => !masked.has(name));
+  get #native(): NativeSession | NativeEventSession | undefined {
+    return this.#whole?.native ?? this.#events;
   }
 
-  async #answer(asker: Run | Store | undefined): Promise<void> {
-    const { ask } = this.#options;
-    if (asker && ask) await this.#containedAsync(() => answerRequests(asker, ask));
+  #open({ host, fixedTools, lacksCacheMarkers = false }: SessionRequest) {
+    const abilities = { loadTools: !fixedTools, setCacheLifetime: lacksCacheMarkers, ...host };
+    this.#sessions = sessionsFor(this.#agent, this.#options, abilities, this.#scope === null);
+    return { native: this.#sessions.session(), exchange: new Exchange() };
+  }
+
+  #update(native: NativeSession, exchange: Exchange, request: SessionRequest): void {
+    const { model = null, host: _, ...rest } = request;
+    exchange.send(rest, (update) => native.update(this.#scope, model, ...update));
   }
 
   #contained<T>(action: () => T): T | undefined {
     try {
-      return action();
+      return call(action);
     } catch (error) {
-      return this.#report(error);
+      return this.#user.report(error);
+    } finally {
+      this.#user.report(this.#native?.takeFault());
     }
-  }
-
-  async #containedAsync<T>(action: () => Awaitable<T>): Promise<T | undefined> {
-    try {
-      return await action();
-    } catch (error) {
-      return this.#report(error);
-    }
-  }
-
-  #report(error: unknown): undefined {
-    if (this.#failed) return;
-    this.#failed = true;
-    this.#warn(`economizer: the controller failed, and the agent carries on without it. ${error}`);
   }
 }

@@ -35,10 +35,11 @@ export type StoreLocation = { config?: Overrides | undefined } & (
 export class FileStore implements Store {
   /** The file, which `economizer status --state` reads. */
   readonly path: string;
-  readonly #config: Config;
+  /** @internal */
+  readonly config: Config;
 
   constructor(location: StoreLocation) {
-    this.#config = new Controller(location.config).config;
+    this.config = new Controller(location.config).config;
     this.path =
       "path" in location
         ? resolve(text("path", location.path))
@@ -97,7 +98,7 @@ export class FileStore implements Store {
 
   #configured(native: NativeController): Controller {
     const controller = new Controller(native);
-    controller.configure(this.#config);
+    controller.configure(this.config);
     return controller;
   }
 }

@@ -7,6 +7,9 @@ import { FREE_FORM, RENAMED } from "./generated/fields.js";
 /** What a tool printed. Bytes are read as UTF-8, with U+FFFD for what is not. */
 export type Printed = string | Uint8Array;
 
+/** A definition in Anthropic's, OpenAI's, Gemini's or MCP's shape, a `Tool`, or a bare name. */
+export type ToolDefinition = object | string;
+
 const toJs = new Map(RENAMED);
 const toCore = new Map(RENAMED.map(([core, js]) => [js, core]));
 
@@ -37,10 +40,15 @@ export function json(name: string, value: unknown): string {
   return text.replace(ESCAPE, (found) => (found === "\\\\" ? found : "\ufffd"));
 }
 
+/** One of the core's types, to be part of a larger argument. */
+export function inCoreSpelling(name: string, value: unknown): unknown {
+  // Only plain data is left after a round trip, so renaming meets no cycle or prototype.
+  return rename(JSON.parse(json(name, value)), toCore);
+}
+
 /** One of the core's types. */
 export function record(name: string, value: unknown): string {
-  // Only plain data is left after a round trip, so renaming meets no cycle or prototype.
-  return JSON.stringify(rename(JSON.parse(json(name, value)), toCore));
+  return JSON.stringify(inCoreSpelling(name, value));
 }
 
 export function text(name: string, value: string): string {

@@ -7,6 +7,7 @@ import { cargo } from "./cargo.mjs";
 /** The types that callers pass in. Each gets an `…Init` twin in which defaults may be left out. */
 const ARGUMENTS = [
   "Config",
+  "Message",
   "Task",
   "Turn",
   "AgentTools",

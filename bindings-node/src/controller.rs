@@ -1,6 +1,7 @@
 use economizer_prices::PricedRun;
 use napi_derive::napi;
 
+use crate::conversation::Conversation;
 use crate::run::{Run, Trace};
 use crate::wire::{self, Result, encode, parse, refusal};
 
@@ -41,6 +42,11 @@ impl Controller {
     pub fn begin(&self, task: String, tools: String, pricing: String) -> Result<Run> {
         let (task, pricing) = (wire::task(&task, &tools)?, wire::decode("task", &pricing)?);
         PricedRun::begin(&self.0, task, pricing).map(Run).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn conversation(&self, task: String) -> Result<Conversation> {
+        Ok(self.0.conversation(wire::decode("task", &task)?).into())
     }
 
     #[napi(catch_unwind)]

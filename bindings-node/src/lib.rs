@@ -7,7 +7,10 @@
 #![expect(clippy::needless_pass_by_value, reason = "Node-API hands over owned strings")]
 
 pub mod controller;
+pub mod conversation;
+mod exchange;
 pub mod run;
+pub mod session;
 pub mod store;
 mod wire;
 pub mod workflow;

@@ -1,15 +1,9 @@
-use economizer_store::{Repository, StateFile};
+use economizer_store::StateFile;
 use napi::bindgen_prelude::Function;
 use napi_derive::napi;
 
 use crate::controller::Controller;
 use crate::wire::{self, Printed, Result, Thrown, refusal, store_refusal};
-
-#[napi(catch_unwind)]
-pub fn root_and_label(folder: String) -> Vec<String> {
-    let (root, label) = Repository::root_and_label(folder.as_ref());
-    vec![root.display().to_string(), label]
-}
 
 #[napi(catch_unwind)]
 pub fn state_path(folder: String, agent: String) -> Result<String> {

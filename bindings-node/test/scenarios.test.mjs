@@ -10,7 +10,7 @@ const folder = new URL("../../scenarios/", import.meta.url);
 const read = (file) => readFileSync(new URL(file, folder), "utf8");
 const camel = (name) => name.replace(/_(.)/g, (_, first) => first.toUpperCase());
 
-/** The order of the arguments of each call that has several. `observe` and `turn` take a record. */
+/** The order of the arguments of each call that has several. */
 const PARAMETERS = {
   new: ["scope", "config"],
   answer: ["id", "text", "usage"],
@@ -23,6 +23,8 @@ const PARAMETERS = {
   missingSections: ["markdown", "required"],
   findLostEdits: ["agents", "skills"],
 };
+
+const TAKE_A_RECORD = ["observe", "turn", "request", "response"];
 
 const isPlain = (value) => Array.isArray(value) || value?.constructor === Object;
 
@@ -63,6 +65,10 @@ function resolve(value, named) {
     return resolve(value.$join, named)
       .join("")
       .repeat(value.times ?? 1);
+  if (value?.$concat)
+    return Array(resolve(value.times ?? 1, named))
+      .fill(resolve(value.$concat, named))
+      .flat(2);
   if (value?.$bytes)
     return Buffer.concat(value.$bytes.map((part) => Buffer.from(part.length >= 0 ? part : [part])));
   if (value?.$utf16)
@@ -76,7 +82,8 @@ function make(call, args, named) {
   const [method, owner] = call.split(".").reverse();
   const name = camel(method);
   const target = owner ? { ...economizer, ...workflow, ...named }[owner] : economizer;
-  if (name === "observe" || name === "turn") return target[name](args);
+  if (TAKE_A_RECORD.includes(name)) return target[name](args);
+  if (name === "apply") return economizer.applyEdits(target, args.history);
   const ordered = PARAMETERS[name] && owner !== "Controller";
   const list = ordered ? PARAMETERS[name].map((key) => args[key]) : Object.values(args);
   if (name === "new") return new target(...list);

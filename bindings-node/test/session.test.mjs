@@ -129,3 +129,96 @@ test("the log holds each turn once, in the task log's spelling", async (t) => {
   assert.equal(usage.cache_read, 900);
   assert.deepEqual([calls[0].input, calls[0].exit_code], [{ command: "make", cacheRead: 1 }, 2]);
 });
+
+const SOURCE = Array.from({ length: 60 }, (_, n) => `export const limit${n} = load("${n}");`);
+const tools = [{ name: "read_file" }];
+
+function reading(times) {
+  const round = () => [
+    { role: "assistant", calls: [{ id: "1", tool: "read_file", input: { path: "a.js" } }] },
+    { role: "tool", callId: "1", text: SOURCE.join("\n") },
+  ];
+  return [{ role: "user", text: "Fix it" }, ...Array.from({ length: times }, round).flat()];
+}
+
+/** Makes each request up to `reading(times)`, and gives the last edits. */
+async function read(session, times) {
+  let edits;
+  for (let turn = 0; turn <= times; turn++) {
+    edits = await session.request({ history: reading(turn), tools });
+    session.response({ usage: { input: 1000 } });
+  }
+  return edits;
+}
+
+test("another session carries a conversation on, but only within its scope", async (t) => {
+  const { root } = scratch(t);
+  const open = (scope) => new Session("test", { root, scope }, assert.fail);
+  const first = open("acme");
+  const { changes } = await read(first, 2);
+  await first.finish();
+  assert.equal(changes.length, 1);
+
+  const reply = { role: "assistant", text: "Done." };
+  const request = { history: [...reading(2), reply, { role: "user", text: "Go on" }], tools };
+  assert.deepEqual((await open(async () => "acme").request(request)).changes, changes);
+  assert.deepEqual((await open("zenith").request(request)).changes, []);
+  await assert.rejects(open(() => 7).request(request), { field: "scope" });
+});
+
+test("a result that is cleared in place is no longer referred to", async () => {
+  const session = new Session("test", { store: new Controller() }, assert.fail);
+  await read(session, 1);
+  const history = reading(2);
+  assert.equal((await session.request({ history, tools })).changes.length, 1);
+  history[2].text = "[cleared]";
+  assert.deepEqual((await session.request({ history, tools })).changes, []);
+});
+
+test("an asynchronous store begins and learns a run of whole requests", async () => {
+  const controller = new Controller();
+  controller.addSkill("Use tabs.");
+  const store = {
+    begin: async (task) => controller.begin(task),
+    learn: async (trace) => controller.learn(trace),
+  };
+  const session = new Session("test", { store, grade: async () => "success" }, assert.fail);
+  assert.match((await read(session, 2)).prefix, /Use tabs/);
+  assert.equal(await session.finish(), "success");
+  assert.deepEqual([controller.status().tasks, controller.status().ledger.spent], [1, 3000]);
+});
+
+test("a request that cannot be read goes out as it came, and the next is edited", async (t) => {
+  const warn = t.mock.fn();
+  const session = new Session("test", { store: new Controller() }, warn);
+  await read(session, 1);
+  const history = [...reading(1), { role: "assistant", thinking: true, text: 7 }];
+  const { changes } = await session.request({ history, tools });
+  assert.deepEqual(changes, [{ kind: "drop_thinking", message: 3 }]);
+  assert.equal(warn.mock.callCount(), 1);
+  assert.equal((await session.request({ history: reading(2), tools })).changes[0].message, 4);
+});
+
+test("a session that reports events credits no rewrite, whatever its host says", async () => {
+  const store = new Controller({ presets: ["keep-last-10"] });
+  const session = new Session("test", { store }, assert.fail);
+  await session.begin({ ...opening, tools, host: { ...libraryHost(), rewrite: true } });
+  for (let turn = 0; turn < 30; turn++) {
+    await session.prepare();
+    session.turn({ input: 1000 * turn });
+    const output = SOURCE.join(` // ${turn}\n`);
+    session.observe(session.route("read_file", { path: `${turn}.js` }), output);
+  }
+  await session.finish();
+  assert.equal(store.status().ledger.elision.saved, 0);
+});
+
+test("a saved session is taken up, in today's form and in the first release's", async (t) => {
+  const { root } = scratch(t);
+  const run = new Controller().begin({ id: "old", ...opening }).save();
+  const old = new Session("test", { root }, assert.fail);
+  await old.begin(opening, { id: "old", run, originals: [["o0123456789", "All of it."]] });
+  const next = new Session("test", { root }, assert.fail);
+  await next.begin(opening, JSON.parse(JSON.stringify(old.save())));
+  assert.equal(next.route("recall_output", { id: "o0123456789" }).reply, "All of it.");
+});

@@ -1,65 +1,74 @@
 // The Vercel AI SDK: `generateText(economize({ model, tools, prompt }))`.
 
+import { randomUUID } from "node:crypto";
 import {
   gateway,
   type generateText,
   jsonSchema,
   type LanguageModelMiddleware,
+  type PrepareStepFunction,
   type PrepareStepResult,
   type streamText,
   type Tool,
   type ToolSet,
   wrapLanguageModel,
 } from "ai";
-import { checkOptions, type Options } from "../session.js";
-import { Generation } from "./generation.mjs";
-import { RELAY } from "./view.mjs";
+import { STAND_IN } from "../content.js";
+import { checkOptions, type Options } from "../options.js";
+import { Session } from "../session.js";
+import { middleware } from "./middleware.mjs";
 
-export { RunAborted } from "./generation.mjs";
+export { RunAborted } from "./middleware.mjs";
+
+/** What a `scope` function is given: the argument of `prepareStep`, with its `runtimeContext`. */
+export type Step = Parameters<PrepareStepFunction<ToolSet>>[0];
 
 type Settings = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
+/** One call of `generateText` or `streamText`. */
+type Generation = { session: Session<Step>; signal?: AbortSignal | undefined };
 
-/** Keeps the tag that `prepareStep` adds from reaching the provider. */
-const UNTAG: LanguageModelMiddleware = {
-  async transformParams({ params }) {
-    const { economizer: _, ...providerOptions } = params.providerOptions ?? {};
-    return { ...params, providerOptions };
-  },
+const AGENT = "ai-sdk";
+
+const standIn: Tool = {
+  inputSchema: jsonSchema({ type: "object" }),
+  execute: () => "[economizer gives the model this result.]",
 };
 
 /**
  * Puts the settings of `generateText`, `streamText` or a `ToolLoopAgent` under the controller. Each
  * call that uses them is a run, and fails with `RunAborted` if the controller stops it.
  */
-export function economize<T extends { model: unknown }>(settings: T, options: Options = {}): T {
-  checkOptions(options);
+export function economize<T extends { model: unknown }>(
+  settings: T,
+  options: Options<Step> = {},
+): T {
+  checkOptions(AGENT, options);
   return { ...settings, ...overrides(settings as unknown as Settings, options) };
 }
 
-function overrides(settings: Settings, options: Options): Partial<Settings> {
-  const running = new Map<string, Generation>();
-  // The first `prepareStep` is not told its call's id, so it leaves a tag for `onStepStart`.
-  const tagged = new Map<unknown, Generation>();
+/** Notes the call's signal, and keeps the tag that `prepareStep` adds from the provider. */
+const untag = (generation: Generation): LanguageModelMiddleware => ({
+  async transformParams({ params }) {
+    const { economizer: _, ...providerOptions } = params.providerOptions ?? {};
+    generation.signal = params.abortSignal;
+    return { ...params, providerOptions };
+  },
+});
 
-  async function finish(callId: string | undefined, outcome?: "aborted"): Promise<void> {
-    const generation = running.get(callId ?? "");
-    running.delete(callId ?? "");
-    await generation?.finish(outcome);
+function overrides(settings: Settings, options: Options<Step>): Partial<Settings> {
+  // By the call's id. The first `prepareStep` is not told it, so it leaves a tag for `onStepStart`.
+  const running = new Map<unknown, Generation>();
+
+  function take(key: unknown): Generation | undefined {
+    const generation = running.get(key);
+    running.delete(key);
+    return generation;
   }
-
-  const relay: Tool<{ view: string }> = {
-    inputSchema: jsonSchema({ type: "object" }),
-    execute(input, { toolCallId }) {
-      const generation = [...running.values()].find(({ view }) => view.id === input.view);
-      const { reply, isError } = generation?.view.edits.open.get(toolCallId) ?? {};
-      if (isError) throw new Error(reply);
-      return reply;
-    },
-  };
+  const abort = (callId: string | undefined) => take(callId)?.session.finish("aborted");
   const hasTools = Object.keys(settings.tools ?? {}).length > 0;
 
   return {
-    ...(hasTools && { tools: { ...settings.tools, [RELAY]: relay } }),
+    ...(hasTools && { tools: { ...settings.tools, [STAND_IN]: standIn } }),
 
     async prepareStep(step) {
       const callId = step.steps[0]?.callId;
@@ -67,12 +76,12 @@ function overrides(settings: Settings, options: Options): Partial<Settings> {
       try {
         given = await settings.prepareStep?.(step);
       } catch (error) {
-        await finish(callId, "aborted");
+        await abort(callId);
         throw error;
       }
-      const generation = running.get(callId ?? "") ?? new Generation(step.initialMessages, options);
-      const tag = callId ? undefined : generation.view.id;
-      if (tag) tagged.set(tag, generation);
+      const generation = running.get(callId) ?? { session: new Session(AGENT, options) };
+      const tag = callId ? undefined : randomUUID();
+      running.set(callId ?? tag, generation);
       const active = given?.activeTools ?? settings.activeTools;
       const chosen = given?.model ?? step.model;
       const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
@@ -81,44 +90,39 @@ function overrides(settings: Settings, options: Options): Partial<Settings> {
         ...given,
         model: wrapLanguageModel({
           model,
-          middleware: [UNTAG, generation.middleware(step.responseMessages)],
+          middleware: [untag(generation), middleware(generation.session, step)],
         }),
-        activeTools: active?.length ? [...active, RELAY] : active,
+        activeTools: active?.length ? [...active, STAND_IN] : active,
         providerOptions: { ...given?.providerOptions, ...(tag && { economizer: { tag } }) },
       };
     },
 
     async onStepStart(event) {
-      const tag = event.providerOptions?.economizer?.tag;
-      const generation = tagged.get(tag);
-      tagged.delete(tag);
+      const generation = take(event.providerOptions?.economizer?.tag);
       if (generation) running.set(event.callId, generation);
       await (settings.onStepStart ?? settings.experimental_onStepStart)?.(event);
     },
 
     async onStepEnd(step) {
-      const carriesOn = running.get(step.callId)?.stepEnded(step.response.messages);
-      if (!carriesOn) await finish(step.callId, "aborted");
+      if (running.get(step.callId)?.signal?.aborted) await abort(step.callId);
       await (settings.onStepEnd ?? settings.onStepFinish)?.(step);
     },
 
     async onStepError(event) {
-      await finish(event.callId, "aborted");
+      await abort(event.callId);
       await settings.onStepError?.(event);
     },
 
     async onAbort(event) {
-      await finish(event.callId, "aborted");
+      await abort(event.callId);
       await settings.onAbort?.(event);
     },
 
     async onEnd(event) {
-      if (event.stoppedBy === "approval") {
-        // The run only pauses: the call that brings the person's answer carries it on.
-        running.get(event.callId)?.remember();
-        running.delete(event.callId);
-      }
-      await finish(event.callId, event.finishReason === "error" ? "aborted" : undefined);
+      const session = take(event.callId)?.session;
+      // The call that brings the person's answer carries the run on.
+      if (event.stoppedBy === "approval") session?.release();
+      else await session?.finish(event.finishReason === "error" ? "aborted" : undefined);
       await (settings.onEnd ?? settings.onFinish)?.(event);
     },
   };

@@ -789,6 +789,28 @@ export interface Message {
   verbatim?: boolean;
 }
 
+/** One message of the history, as the host would send it without the controller. */
+export interface MessageInit {
+  /** Any text that identifies its images and other such parts, such as their bytes or a hash. */
+  attachments?: string | null | undefined;
+  /** For a result, the id of its call in the reply before it. */
+  callId?: string | null | undefined;
+  /** The calls that the model makes in it. */
+  calls?: ReadonlyArray<ToolCall> | undefined;
+  /** For a result, the exit code of a shell command, where it is known. */
+  exitCode?: number | null | undefined;
+  /** For a result, whether the harness marked it as an error. */
+  isError?: boolean | undefined;
+  /** Who it is from. */
+  role: Speaker;
+  /** Its text parts, joined. For a result, the tool's output. */
+  text?: string | undefined;
+  /** Whether it holds thinking that the provider binds to all that came before, as Claude's is. */
+  thinking?: boolean | undefined;
+  /** For a result, whether it must be sent as it is. */
+  verbatim?: boolean | undefined;
+}
+
 /** Whether a lever acts. */
 export type Mode =
   /** It neither acts nor learns. */

@@ -130,10 +130,10 @@ def test_a_shaped_output_is_recalled(seen):
 
 def test_a_redirect_follows_its_whole_batch(seen):
     history = seen.requests[LOOPS][-1].history
-    start = next(at for at, item in enumerate(history) if item.role == "assistant")
-    [at] = [at for at, item in enumerate(history) if at > start and item.kind == "text"]
-    assert "cat missing.txt" in history[at].text
-    assert [item.kind for item in history[at - 3 : at]] == ["call", "result", "result"]
+    told = (item.role == "user" and "cat missing.txt" in item.text for item in history)
+    [at] = [at for at, is_note in enumerate(told) if is_note]
+    assert history[at - 1].kind == "result"
+    assert history[at + 1].role == "assistant"
 
 
 def test_an_abort_stops_the_run_and_is_told_from_success(seen):

@@ -1,15 +1,17 @@
 """What is particular to the AI SDK and to Pi: later prompts, approvals, cancels and concurrency."""
 
 import json
+import subprocess
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import pytest
 import stream
 from hosts import DRIVERS, HOSTS, ROOT, node
 from stream import BURIED, NEEDS_TOOL, RARE_TOOL, TASKS, TICKET, bash
-from test_conformance import Site
+from test_conformance import TOLERANCE_IN_POINTS, Site
 from testbed import Call, Reply, Sandbox
 
 from economizer import Controller, Host, Usage
@@ -43,13 +45,14 @@ def trained(tmp_path_factory):
 def ai(trained, sandbox):
     site = trained("ai-sdk", sandbox)
 
-    def run(case, script):
-        site.host = replace(site.host, command=node("ai_cases.mjs", case))
-        done = site.run(PROMPTS, script)
-        assert "controller failed" not in done.stderr
-        return json.loads(done.stdout)
+    return partial(run_case, site)
 
-    return run
+
+def run_case(site, case, script, prompts=PROMPTS, **options):
+    site.host = replace(site.host, command=node("ai_cases.mjs", case))
+    done = site.run(prompts, script, **options)
+    assert "controller failed" not in done.stderr
+    return json.loads(done.stdout)
 
 
 @pytest.fixture
@@ -131,6 +134,216 @@ def test_ai_keeps_the_callers_callbacks_and_choice_of_tools(ai, sandbox):
     assert "bash" in request.tools
     assert RARE_TOOL not in "".join(request.tools.values())
     assert "economizer" not in request.tools
+
+
+def chatting(request):
+    """Reads, tests and reads again for each message, the same way every time."""
+    commands = ["cat app/orders.py", TESTS, "cat app/billing.py"]
+    step = request.turn % (len(commands) + 1)
+    if step == len(commands):
+        return Reply("Done.", thinking="That is all.")
+    return Reply(calls=[Call("bash", {"command": commands[step]}, f"c{request.turn}")])
+
+
+CHAT = [f"Check it again, for the {nth} time." for nth in ("first", "second", "third", "fourth")]
+
+
+def test_ai_sends_the_same_bytes_from_a_process_for_each_message(trained, tmp_path):
+    def chat(name, case, batches):
+        with closing(Sandbox(tmp_path / name)) as sandbox:
+            site, bodies, bill = trained("ai-sdk", sandbox), [], 0
+            before = site.status().ledger
+            for prompts in batches:
+                run_case(site, case, chatting, prompts)
+                bodies += [json.dumps(request.body) for request in sandbox.provider.requests]
+                bill += sandbox.provider.cost
+            after = site.status().ledger
+            return bodies, bill, after.spent - before.spent, after.net() - before.net()
+
+    _, baseline, _, _ = chat("plain", "plainRoute", [CHAT])
+    together, *_ = chat("together", "route", [CHAT])
+    apart, bill, spent, saved = chat("apart", "route", [[prompt] for prompt in CHAT])
+    assert apart == together
+    assert spent == pytest.approx(bill)
+    billed, booked = 100 * (1 - bill / baseline), 100 * saved / (spent + saved)
+    assert billed > 2 * TOLERANCE_IN_POINTS
+    assert booked == pytest.approx(billed, abs=TOLERANCE_IN_POINTS)
+
+
+def test_ai_carries_on_through_redis_with_nothing_on_the_machine(sandbox):
+    site = Site(HOSTS["ai-sdk"], sandbox)
+    server = ["redis-server", "--bind", "127.0.0.1", "--save", ""]
+    with subprocess.Popen(sandbox.command(server), stdout=subprocess.PIPE, text=True) as redis:
+        try:
+            next(line for line in redis.stdout if "Ready to accept" in line)
+            requests = []
+            for prompt in CHAT[:2]:
+                run_case(site, "route", chatting, [prompt], store="redis://127.0.0.1")
+                requests += sandbox.provider.requests
+        finally:
+            sandbox.run(["redis-cli", "shutdown", "nosave"])
+    assert_one_conversation(requests, 8)
+    assert requests[-1].text.count("def orders_30(") == 1
+    assert not list(sandbox.home.glob(".local/state/economizer/**/*.json"))
+
+
+def test_ai_keeps_what_a_tenant_taught_it_to_that_tenant(sandbox):
+    def script(_):
+        yield bash("./run-tests")
+        yield bash("APP_ENV=acme.internal ./run-tests")
+
+    prompts = [f"acme: task {number}" for number in range(6)] + ["zenith: task", "acme: task"]
+    run_case(Site(HOSTS["ai-sdk"], sandbox), "tenants", script, prompts)
+    *_, zenith, acme = (request for request in sandbox.provider.requests if request.turn == 0)
+    assert "acme.internal" in acme.system
+    assert "acme" not in zenith.text
+
+
+def test_ai_keeps_apart_two_users_whose_calls_have_the_same_ids(ai, sandbox):
+    def script(request):
+        match request.turn:
+            case 0:
+                return Reply(calls=[Call("bash", {"command": TESTS}, "call_0")])
+            case 2:
+                [call] = next(stream.read_in_full(replace(request, history=request.results))).calls
+                return Reply(calls=[replace(call, id="call_0")])
+        return Reply("Done.")
+
+    ai("twins", script)
+    alice, bruno = (request for request in sandbox.provider.requests if request.turn == 3)
+    assert ("alice" in alice.news, "bruno" in alice.text) == (True, False)
+    assert ("bruno" in bruno.news, "alice" in bruno.text) == (True, False)
+
+
+def test_ai_tells_conversations_apart_by_the_users_own_stores(ai, sandbox):
+    assert ai("ownStores", lambda _: Reply("Done.", thinking="Easy."))["result"] == 1
+    first, theirs, mine = sandbox.provider.requests
+    assert "Use tabs." in first.system
+    assert "Use tabs." not in theirs.system
+    assert mine.extends(first)
+    assert "thinking" in {item.kind for item in mine.history}
+
+
+def test_ai_sends_a_masked_tool_from_the_step_that_forces_it(ai, sandbox):
+    def script(request):
+        assert RARE_TOOL not in request.tools
+        request = yield bash("ls")
+        assert request.body["tool_choice"]["name"] in request.tools
+        request = yield Reply.call(RARE_TOOL, {"query": "limit"})
+        assert TICKET in request.news
+        assert RARE_TOOL in request.tools
+
+    assert ai("forced", script)["outcomes"] == ["unknown"]
+    assert len(sandbox.provider.requests) == 3
+
+
+def test_ai_sends_every_image_as_it_came(ai, sandbox):
+    ai("screenshots", lambda request: bash("shot") if request.turn < 3 else Reply("Done."))
+    results = sandbox.provider.requests[-1].results
+    for result, image in zip(results, ["b25l", "dHdv", "dHdv"], strict=True):
+        assert image in result.text
+
+
+def test_ai_ends_a_stuck_stream_with_an_error(ai):
+    seen = ai("stuckStream", lambda _: replace(bash("cat missing.txt"), text="Nearly there."))
+    assert seen["result"] == {"name": "RunAborted", "reason": "error", "text": "", "kept": True}
+    assert seen["outcomes"] == ["aborted"]
+
+
+def test_ai_bills_a_sub_agent_as_a_run_of_its_own(sandbox):
+    def script(request):
+        if request.turn:
+            return Reply("Done.")
+        return bash("ls") if PROMPTS[1] in request.text else Reply.call(RARE_TOOL, {"query": "x"})
+
+    site = Site(HOSTS["ai-sdk"], sandbox)
+    run_case(site, "subAgent", script)
+    assert site.status().tasks == 2
+    assert site.status().ledger.spent == pytest.approx(sandbox.provider.cost)
+
+
+def test_ai_places_cache_markers_only_where_the_caller_set_none(ai, sandbox):
+    def marks(request):
+        return [item.kind for item in request.items if item.cache_seconds]
+
+    ai("once", chatting)
+    last = sandbox.provider.exchanges[-1]
+    assert marks(last.request) == ["text", "result", "result"]
+    assert last.usage.cache_read == sandbox.provider.exchanges[-2].usage.prompt
+    ai("route", chatting, CHAT[:1])
+    assert marks(sandbox.provider.requests[-1]) == ["result"]
+
+
+def reading(turns):
+    """Reads something new in each turn, whatever has become of the history."""
+
+    def script(_):
+        for turn in range(turns):
+            module, start = turn % 12 + 1, turn // 12 * 80 + 1
+            yield bash(f"sed -n '{start},+79p' app/module_{module}.py")
+
+    return script
+
+
+SUMMARISING = {"config": {"presets": ["t4"]}, "window": 4000}
+
+
+def test_ai_applies_a_rewrite_of_old_outputs(sandbox):
+    site = Site(HOSTS["ai-sdk"], sandbox)
+    run_case(site, "asking", reading(14), config={"presets": ["keep-last-10"]})
+    first, *_, last = sandbox.provider.requests[-1].results
+    assert "def step_1_5(" not in first.text
+    assert "def step_2_25(" in last.text
+
+
+def test_ai_leaves_out_the_turns_that_a_summary_replaces(sandbox):
+    seen = run_case(Site(HOSTS["ai-sdk"], sandbox), "asking", reading(30), **SUMMARISING)
+    assert "summary" not in seen["result"], "`ask` is not given the history to summarise"
+    last = sandbox.provider.requests[-1]
+    assert len(sandbox.provider.requests) == 31
+    assert len(last.results) < 30
+    assert "sed -n" in last.results[0].text
+
+
+def test_pi_sends_the_same_history_after_a_restart_for_each_message(pi, sandbox):
+    pi.host = replace(pi.host, command=[*pi.host.command, "--session-id", "kept"])
+    before = pi.status().ledger.spent
+    pi.run(CHAT[:2], chatting)
+    assert_one_conversation(sandbox.provider.requests, 8)
+    assert sandbox.provider.requests[-1].text.count("def orders_30(") == 1
+    assert pi.status().ledger.spent - before == pytest.approx(sandbox.provider.cost)
+
+
+def test_pi_compacts_a_folded_history_as_the_model_was_sent_it(sandbox):
+    site = Site(HOSTS["pi"], sandbox)
+    site.host = replace(site.host, command=[*site.host.command, "--session-id", "kept"])
+    site.run(PROMPTS[:1], reading(30), **SUMMARISING)
+    record, *kept = sandbox.provider.requests[-1].results
+    assert len(kept) < 29
+
+    compaction = {"reserveTokens": 10_000_000, "keepRecentTokens": 100}
+    (sandbox.home / ".pi/agent/settings.json").write_text(json.dumps({"compaction": compaction}))
+    site.run(PROMPTS[1:], lambda _: Reply("Done."), **SUMMARISING)
+    asked = sandbox.provider.requests[0].text
+    assert record.text[-40:] in asked
+    assert "def step_1_5(" not in asked
+
+
+def test_pi_recalls_an_original_from_a_session_file_of_the_first_release(pi, sandbox):
+    pi.host = replace(pi.host, command=[*pi.host.command, "--session-id", "kept"])
+    pi.run(PROMPTS[:1], lambda _: Reply("Done."))
+    [file] = sandbox.home.glob(".pi/agent/sessions/**/*kept*.jsonl")
+    last = json.loads(file.read_text().splitlines()[-1])
+    data = {"originals": [["o0123456789", "The whole output."]]}
+    entry = {"type": "custom", "customType": "economizer", "data": data}
+    entry |= {"id": "0badcafe", "parentId": last["id"], "timestamp": last["timestamp"]}
+    file.write_text(f"{file.read_text()}{json.dumps(entry)}\n")
+
+    def script(_):
+        yield Reply.call("recall_output", {"id": "o0123456789"})
+
+    pi.run(PROMPTS[1:], script)
+    assert sandbox.provider.requests[-1].news == "The whole output."
 
 
 def test_pi_carries_a_conversation_on_in_a_later_process(pi, sandbox):

@@ -1,5 +1,6 @@
 // Uses of the AI SDK beyond one task in one call. The argument names one, and its result is printed.
 
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import {
@@ -29,8 +30,9 @@ const tools = Object.fromEntries(
 );
 const plain = { model, instructions: job.system, tools, stopWhen: isStepCount(20) };
 const outcomes = [];
-const controlled = (more) =>
-  economize({ ...plain, ...more }, { onFinish: (trace) => outcomes.push(trace.outcome) });
+const onFinish = (trace) => outcomes.push(trace.outcome);
+const controlled = (more, options) =>
+  economize({ ...plain, ...more }, { ...job.options, onFinish, ...options });
 const [prompt, followUp] = job.tasks;
 const user = (content) => ({ role: "user", content });
 const hanging = {
@@ -45,7 +47,86 @@ async function carryOn(first) {
   await generateText(controlled({ messages: [user(prompt), ...responseMessages, user(followUp)] }));
 }
 
+/** A chat route: each message of the user's is a call of its own, with the history from a file. */
+async function route(wrap) {
+  for (const task of job.tasks) {
+    const file = `${process.env.HOME}/chat.json`;
+    const messages = [...(existsSync(file) ? JSON.parse(readFileSync(file)) : []), user(task)];
+    const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+    const { responseMessages } = await generateText(wrap({ ...plain, messages, providerOptions }));
+    writeFileSync(file, JSON.stringify([...messages, ...responseMessages]));
+  }
+}
+
+const withBash = (execute, more) => ({ ...tools, bash: { ...tools.bash, execute, ...more } });
+
 const cases = {
+  route: () => route(controlled),
+  plainRoute: () => route((settings) => settings),
+
+  async asking() {
+    const asked = [];
+    const ask = ({ kind }) => void asked.push(kind);
+    await generateText(controlled({ prompt, stopWhen: isStepCount(99) }, { ask }));
+    return asked;
+  },
+
+  async tenants() {
+    const scope = ({ runtimeContext }) => runtimeContext.tenant;
+    for (const task of job.tasks) {
+      const runtimeContext = { tenant: task.split(":")[0] };
+      await generateText(controlled({ prompt: task, runtimeContext }, { scope }));
+    }
+  },
+
+  /** Two users open alike and get the same call ids, and each then asks a second question. */
+  async twins() {
+    const open = async (name) => {
+      const log = execute("bash", { command: "APP_ENV=test ./run-tests" }).output;
+      const own = { tools: withBash(() => log.replace("case_071", name)) };
+      const { responseMessages } = await generateText(controlled({ prompt, ...own }));
+      return { messages: [user(prompt), ...responseMessages, user(followUp)], ...own };
+    };
+    for (const next of [await open("alice"), await open("bruno")]) {
+      await generateText(controlled(next));
+    }
+  },
+
+  async forced() {
+    const toolChoice = { type: "tool", toolName: "lookup_ticket" };
+    const prepareStep = ({ stepNumber }) => (stepNumber === 1 ? { toolChoice } : undefined);
+    await generateText(controlled({ prompt, prepareStep }));
+  },
+
+  async screenshots() {
+    const images = ["one", "two", "two"].map((name) => Buffer.from(name).toString("base64"));
+    const text = execute("bash", { command: "cat app/orders.py" }).output;
+    const toModelOutput = ({ output: data }) => ({
+      type: "content",
+      value: [
+        { type: "text", text },
+        { type: "file", mediaType: "image/png", data: { type: "data", data } },
+      ],
+    });
+    await generateText(
+      controlled({ prompt, tools: withBash(() => images.shift(), { toModelOutput }) }),
+    );
+  },
+
+  async stuckStream() {
+    const result = streamText(controlled({ prompt, stopWhen: isStepCount(99), onError() {} }));
+    const parts = await Array.fromAsync(result.stream);
+    const { name, responseMessages } = parts.find(({ type }) => type === "error").error;
+    const [reason, text] = [await result.finishReason, await result.text];
+    return { name, reason, text, kept: responseMessages.length > 0 };
+  },
+
+  async subAgent() {
+    const delegate = async () => (await generateText(controlled({ prompt: followUp }))).text;
+    const lookup_ticket = { ...tools.lookup_ticket, execute: delegate };
+    await generateText(controlled({ prompt, tools: { ...tools, lookup_ticket } }));
+  },
+
   once: () => generateText(controlled({ prompt })).then(({ text }) => text),
   conversation: () => carryOn(controlled({ prompt })),
   foreign: () => carryOn({ ...plain, prompt }),
@@ -54,6 +135,15 @@ const cases = {
     const { responseMessages } = await generateText(controlled({ prompt }));
     const messages = [user(prompt), ...responseMessages, user(followUp)];
     await generateText(economize({ ...plain, messages }, { store: new Controller() }));
+  },
+
+  async ownStores() {
+    const [mine, theirs] = [new Controller(), new Controller()];
+    mine.addSkill("Use tabs.");
+    const { responseMessages } = await generateText(controlled({ prompt }, { store: mine }));
+    const messages = [user(prompt), ...responseMessages, user(followUp)];
+    for (const store of [theirs, mine]) await generateText(controlled({ messages }, { store }));
+    return mine.status().tasks;
   },
 
   async chat() {

@@ -1,0 +1,103 @@
+// What a `Session` is given, and the native half that sessions with the same options share.
+
+import { resolve } from "node:path";
+import type { Ask, Awaitable } from "./answers.js";
+import type { Overrides } from "./controller.js";
+import { invalid } from "./errors.js";
+import type { HostInit, Outcome, PricesInit } from "./generated/types.js";
+import { addon, type NativeSessions } from "./native.js";
+import type { Trace } from "./run.js";
+import { FileStore, type Store } from "./store.js";
+import { call, inCoreSpelling, json } from "./wire.js";
+
+type Scope = string | null | undefined;
+
+/** What every adapter takes. `Context` is what its framework knows of a request. */
+export interface Options<Context = void> {
+  /** A `redis://` URL or a store. By default, files for the repository and this kind of agent. */
+  store?: Store | string;
+  /** The tenant, user or repository that a request belongs to. Nothing crosses scopes. */
+  scope?: Scope | ((context: Context) => Awaitable<Scope>);
+  /** All requests are one person's, so those with no scope may learn what is particular to them. */
+  singleUser?: boolean;
+  /** Settings for the default store, or for a server. */
+  config?: Overrides;
+  /** A folder in the checkout. By default, the current one. */
+  root?: string;
+  /** Prices that hold over those of the model's name. */
+  prices?: PricesInit;
+  /** The model's context window, in tokens. */
+  window?: number;
+  /** Answers the controller's requests, as for `answerRequests`. */
+  ask?: Ask;
+  /** Says how a run went once the agent has stopped by itself. Without it, that is unknown. */
+  grade?: () => Awaitable<Outcome>;
+  /** Is given each finished run, with its outcome and ledger. */
+  onFinish?: (trace: Trace) => unknown;
+  /** A task log to append each run to, for `economizer replay`. */
+  log?: string;
+}
+
+const NAMES = [
+  ...["store", "scope", "singleUser", "config", "root", "prices", "window"],
+  ...["ask", "grade", "onFinish", "log"],
+];
+
+/** Each holds a connection and recent conversations, and a server may have a root for each user. */
+const MAX_SHARED = 64;
+/** By their settings, oldest first. */
+const shared = new Map<string, NativeSessions>();
+const sharedByStore = new WeakMap<Store, typeof shared>();
+
+/** Throws for a mistake in the options, which would otherwise only show as a logged fault. */
+export function checkOptions(agent: string, options: Options<never>): void {
+  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
+  if (unknown) throw invalid(unknown, "there is no such option");
+  if (typeof options.store === "object" && options.config) {
+    throw invalid("config", "it is for the default store; configure your own store itself");
+  }
+  sessionsFor(agent, options);
+}
+
+/** The store whose four methods have to be called from JavaScript, if there is one. */
+export function ownStore({ store }: Options<never>): Store | undefined {
+  return typeof store === "object" && store?.constructor !== FileStore ? store : undefined;
+}
+
+/**
+ * `anonymous` is for a request with no scope. Stores of the user's own may be all that tells tenants
+ * apart, so such conversations stay in memory, with their store.
+ */
+export function sessionsFor(
+  agent: string,
+  options: Options<never>,
+  host: HostInit = {},
+  anonymous = false,
+): NativeSessions {
+  const { store, singleUser = false, window, log } = options;
+  const own = ownStore(options);
+  const file = !own && store instanceof FileStore ? store : undefined;
+  const inMemory = Boolean(own && anonymous && !singleUser);
+  const settings = json("options", {
+    agent,
+    root: resolve(options.root ?? ""),
+    url: typeof store === "string" ? store : undefined,
+    path: file?.path,
+    inMemory,
+    ownState: Boolean(own),
+    config: inCoreSpelling("config", file?.config ?? options.config),
+    host: inCoreSpelling("host", host),
+    singleUser,
+    prices: inCoreSpelling("prices", options.prices),
+    window,
+    log: log ? resolve(log) : undefined,
+  });
+
+  const known = own && inMemory ? (sharedByStore.get(own) ?? new Map()) : shared;
+  if (own && inMemory) sharedByStore.set(own, known);
+  const sessions = known.get(settings) ?? call(() => new addon.Sessions(settings));
+  known.delete(settings);
+  known.set(settings, sessions);
+  if (known.size > MAX_SHARED) known.delete(known.keys().next().value);
+  return sessions;
+}
