@@ -39,6 +39,7 @@ fn name(harness: Harness) -> &'static str {
         Harness::Copilot => "Copilot",
         Harness::Pi => "Pi",
         Harness::MiniSweAgent => "MiniSweAgent",
+        Harness::Closed => "Closed",
     }
 }
 
