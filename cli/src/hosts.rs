@@ -5,6 +5,8 @@ use economizer::{Call, Host, Tool};
 
 /// How an agent that has only a shell gets an original back.
 const RECALL_COMMAND: &str = "economizer recall";
+/// A command that does nothing, and whose result the proxy replaces.
+const PROXY_RECALL_COMMAND: &str = "echo recall";
 
 /// Denying the first two makes Claude Code send more in their place, and the third is no real tool.
 /// The rest are rarely called, but a run may not be able to ask or end without them.
@@ -23,8 +25,13 @@ const CODEX_AGENT_TOOLS: [&str; 3] = ["collaboration", "multi_agent", "list_agen
 /// A program that runs an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Harness {
-    /// A loop of your own, or a library adapter: everything but rewriting history
+    /// A loop of your own, on a `Conversation`
     Library,
+    /// A layer that edits the provider's own requests, and so owns no tool
+    Proxy,
+    /// LangChain, the OpenAI Agents SDK or the AI SDK, through an adapter
+    #[value(aliases = ["langchain", "openai-agents", "ai-sdk"])]
+    Adapter,
     /// Claude Code, through hooks
     #[value(alias = "claude")]
     ClaudeCode,
@@ -57,10 +64,15 @@ impl Harness {
             report_compaction: true,
             ..Host::default()
         };
+        let whole_history = Host { rewrite: true, ..Host::library() };
         match self {
-            Self::Library => Host::library(),
-            Self::Pi => Host { set_cache_lifetime: false, ..Host::library() },
-            Self::ClaudeCode | Self::Copilot | Self::MiniSweAgent => through_shell,
+            Self::Library => whole_history,
+            Self::Proxy => {
+                Host { recall_command: Some(PROXY_RECALL_COMMAND.into()), ..whole_history }
+            }
+            Self::Adapter | Self::Pi => Host { set_cache_lifetime: false, ..whole_history },
+            Self::MiniSweAgent => Host { rewrite: true, ..through_shell },
+            Self::ClaudeCode | Self::Copilot => through_shell,
             Self::Codex | Self::Closed => {
                 Host { replace_output: false, stop: false, ..Host::default() }
             }
@@ -70,7 +82,7 @@ impl Harness {
     /// Whether its user can turn this tool off at no harm, and the request is then really smaller.
     pub fn can_turn_off(self, tool: &str) -> bool {
         match self {
-            Self::Library | Self::Pi => true,
+            Self::Library | Self::Proxy | Self::Adapter | Self::Pi => true,
             Self::ClaudeCode => !CLAUDE_KEEPS.contains(&tool),
             Self::Codex => CODEX_AGENT_TOOLS.iter().any(|start| tool.starts_with(start)),
             Self::Copilot | Self::MiniSweAgent | Self::Closed => false,
@@ -81,6 +93,11 @@ impl Harness {
     /// tool that it turns out to need.
     pub fn maskable(self, tools: Vec<Tool>) -> Vec<Tool> {
         if self.host().load_tools { tools } else { Vec::new() }
+    }
+
+    /// Whether it can send a request of its own while the user is away.
+    pub fn sends_keep_alives(self) -> bool {
+        self == Self::Library
     }
 
     /// Whether it can replace this call's output, given that it can replace any.

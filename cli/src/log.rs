@@ -1,6 +1,6 @@
 //! The task log: one conversation per line. Absent and null mean the same.
 
-use economizer::{Outcome, Tool, Usage};
+use economizer::{Ledger, Outcome, Tool, Usage};
 use economizer_prices::Response;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -35,6 +35,9 @@ pub struct Conversation {
     /// The tool catalogue; empty where it is not known.
     #[serde(default, deserialize_with = "or_default")]
     pub tools: Vec<Tool>,
+    /// What the controller saved and cost, where it was on. The turns are then as it changed them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<Ledger>,
     /// The model's responses, in order.
     #[serde(default, deserialize_with = "or_default")]
     pub turns: Vec<Turn>,
@@ -59,6 +62,9 @@ pub struct Turn {
     /// When it arrived, in Unix seconds.
     #[serde(default, deserialize_with = "time", skip_serializing_if = "Option::is_none")]
     pub at: Option<f64>,
+    /// When its request was sent. A cache's lifetime counts from then.
+    #[serde(default, deserialize_with = "time", skip_serializing_if = "Option::is_none")]
+    pub sent_at: Option<f64>,
     /// A new user message before this turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,

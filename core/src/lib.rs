@@ -61,6 +61,7 @@ mod cost;
 mod error;
 mod guard;
 mod hash;
+mod instructions;
 mod json_size;
 mod lines;
 mod model;
@@ -87,8 +88,8 @@ pub use context::{
 };
 pub use controller::{Controller, Learned, Status};
 pub use conversation::{
-    CacheMarkers, Change, Conversation, Edits, Follower, HostRequest, Message, Speaker, ToolCall,
-    Unsaved,
+    CacheMarkers, CacheMiss, Change, Conversation, Edits, Follower, HostRequest, Message, Speaker,
+    ToolCall, Unsaved,
 };
 pub use cost::{Balance, Ledger, Prices, Usage};
 pub use error::{Error, Result};
@@ -106,7 +107,7 @@ pub use trace::Trace;
 
 /// The cost model that the levers decide by, for programs that price recorded runs.
 pub mod pricing {
-    pub use crate::cost::{Lever, Meter, TokenRate, input_words, tokens, words};
+    pub use crate::cost::{Lever, Meter, TokenRate, input_words, tokens, whole, words};
 }
 
 #[cfg(feature = "uniffi")]

@@ -12,7 +12,7 @@ use crate::context::{Context, Sent, Tally, writes_marker};
 use crate::cost::{Lever, Meter, PrefixCache, PrefixUse, tokens};
 use crate::guard::Guard;
 use crate::model::{Answer, Receipts};
-use crate::sense::Sense;
+use crate::sense::{Observation, Sense};
 use crate::skills::Notes;
 use crate::tools::Toolbox;
 use crate::trace::{Checkpoint, Checkpoints, Part};
@@ -192,6 +192,15 @@ impl Run {
 
     /// Reports a finished call, and says what to send and whether to carry on.
     pub fn observe(&mut self, call: Call) -> Step {
+        self.observe_and(call, |_, _| {})
+    }
+
+    /// `look` is shown how the call was read, and the earliest call that its output refers to.
+    pub(crate) fn observe_and(
+        &mut self,
+        call: Call,
+        look: impl FnOnce(&Observation, Option<u32>),
+    ) -> Step {
         let config = Arc::clone(&self.config);
         self.calls = self.calls.saturating_add(1);
         self.answered = true;
@@ -214,6 +223,7 @@ impl Run {
         } else {
             self.context.observe(&config.context, &seen, self.calls, content, &mut self.meter)
         };
+        look(&seen, sent.refers_to);
         let action = self.guard.observe(&config.guard, &seen);
         if sent.abridged {
             self.guard.abridged(&seen);

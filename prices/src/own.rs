@@ -59,6 +59,7 @@ impl Overrides {
             cache_write: self.cache_write.unwrap_or(prices.cache_write),
             cache_write_1h: self.cache_write_1h.unwrap_or(prices.cache_write_1h),
             output: self.output.unwrap_or(prices.output),
+            ..prices
         }
     }
 }

@@ -91,6 +91,7 @@ impl<'a> Entry<'a> {
             cache_write > 1.0 && self.calculate(&Usage::new())?.provider_id == "openai";
         Some(Prices {
             input_dollars: Some(input),
+            cache_seconds: None,
             cache_read: multiple(&[UsageKey::CACHE_READ_TOKENS])?,
             cache_write,
             cache_write_1h: if twelve_hours { TWELVE_HOUR_WRITE } else { long },

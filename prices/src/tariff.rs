@@ -21,6 +21,11 @@ const STANDARD: [&str; 5] = ["", "standard", "default", "auto", "on_demand"];
 /// What a model of another maker than Anthropic usually charges for output.
 const USUAL_OUTPUT: f64 = 6.0;
 
+/// OpenAI's newer models bill writes as Claude does, but keep a prompt for half an hour.
+fn cache_seconds(model: &str) -> Option<u32> {
+    model.to_lowercase().contains("gpt").then_some(30 * 60)
+}
+
 /// What the price of a response depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Response<'a> {
@@ -139,6 +144,7 @@ impl Tariff {
         let mut bands = entry.bands()?;
         for (_, prices) in &mut bands {
             prices.input_dollars = prices.input_dollars.map(|dollars| dollars * fast);
+            prices.cache_seconds = cache_seconds(response.model);
         }
         let tier_multiple = entry.input_dollars(1)? / standard.input_dollars(1)?;
         Some(Self {

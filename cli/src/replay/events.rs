@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use economizer::pricing::Lever;
-use economizer::{CacheLifetime, Call, Cut, Masked, OwnTool, SkillChange, Stuck};
+use economizer::{CacheLifetime, Call, Cut, Masked, OwnTool, RewriteReason, SkillChange, Stuck};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
@@ -45,6 +45,12 @@ pub enum Event<'a> {
         #[serde(serialize_with = "redacted")]
         text: &'a str,
         through_turn: u32,
+    },
+    Folded {
+        #[serde(flatten)]
+        record: Record<'a>,
+        through_turn: u32,
+        reason: RewriteReason,
     },
     Appended {
         #[serde(serialize_with = "redacted")]
@@ -98,8 +104,25 @@ pub struct Sent<'a> {
 
 impl Serialize for Sent<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let output = economizer::redact_output(self.call, self.text);
+        let output = economizer::redact_output([self.call], self.text);
         json!({ "output": output, "chars": self.text.chars().count() }).serialize(to)
+    }
+}
+
+/// The text that was sent in place of `turns`. It is written without secrets, beside its length.
+#[derive(Debug)]
+pub struct Record<'a> {
+    /// The turns as they were recorded.
+    pub turns: Vec<&'a crate::log::Turn>,
+    /// What the model was sent.
+    pub text: &'a str,
+}
+
+impl Serialize for Record<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let calls = self.turns.iter().flat_map(|turn| &turn.calls).map(crate::log::Call::as_call);
+        let text = economizer::redact_output(calls, self.text);
+        json!({ "text": text, "chars": self.text.chars().count() }).serialize(to)
     }
 }
 

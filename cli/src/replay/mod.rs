@@ -3,6 +3,7 @@
 //! This module plays both the host and the provider. It assumes that the agent would otherwise
 //! have acted the same, so every figure is an estimate.
 
+mod driver;
 mod events;
 mod played;
 mod player;
@@ -13,7 +14,7 @@ mod sample;
 mod stream;
 mod totals;
 
-pub use events::{Event, Events, Sent};
+pub use events::{Event, Events, Record, Sent};
 pub use played::Played;
 pub(crate) use played::{Intervention, PlayedTurn};
 pub(crate) use sample::task_log as sample;

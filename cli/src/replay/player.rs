@@ -1,14 +1,12 @@
-//! Plays one recorded conversation to a run, as its host.
+//! Plays one recorded conversation to the controller, and has the provider bill what it decides.
 
-use std::io;
-
-use economizer::pricing::Lever;
-use economizer::{
-    Action, CacheLifetime, Call, Elided, Outcome, Policy, Rewrite, Run, Summary, Task, Turn,
-};
+use anyhow::Result;
+use economizer::pricing::{Lever, whole};
+use economizer::{Action, CacheAdvice, Elided, Outcome, Policy, Rewrite, Run, Step, Task, Turn};
 use economizer_prices::Quote;
 
-use super::events::{Event, Events, Place, Sent};
+use super::driver::{Decisions, Driver, News, Remains};
+use super::events::{Event, Events, Place, Record, Sent};
 use super::played::{Played, PlayedTurn, SeenCall};
 use super::provider::Provider;
 use super::recording::RecordedCache;
@@ -16,23 +14,42 @@ use super::removed::Removal;
 use super::totals::Totals;
 use crate::hosts::Harness;
 use crate::log;
+use crate::settings::is_claude;
 
-/// Where a played call stands in the recording, and in the run, which has no turns past an abort.
+/// A turn that the controller's history holds. It has none past an abort or before a compaction.
 #[derive(Clone, Copy, Debug)]
-struct PlayedCall {
-    turn: u32,
-    call: u32,
-    run_turn: u32,
+struct Held<'a> {
+    recorded: &'a log::Turn,
+    /// Its number in the recording, and in the provider's bill.
+    number: u32,
+    billed_as: u32,
+    /// The recorded calls before it, and those that the controller's history holds.
+    calls_before: u32,
+    held_calls_before: u32,
+}
+
+impl Held<'_> {
+    fn calls(&self) -> u32 {
+        self.recorded.calls.len().try_into().unwrap_or(u32::MAX)
+    }
+}
+
+/// How a conversation is played.
+pub(super) struct Setting<'a> {
+    pub conversation: &'a log::Conversation,
+    pub task: &'a Task,
+    pub harness: Harness,
+    /// The lever that made the prefix differ from the last task's.
+    pub changed_prefix: Option<Lever>,
 }
 
 pub(super) struct Player<'a, 'e> {
-    task: &'a Task,
-    harness: Harness,
-    run: Run,
+    setting: Setting<'a>,
+    driver: Driver,
     provider: Provider<'a>,
     cache: &'a mut RecordedCache,
-    /// The advised cache lifetime, where the host asks for it.
-    lifetime: Option<CacheLifetime>,
+    /// The advice on the cache, as far as the host follows it.
+    advice: CacheAdvice,
     events: &'a mut Events<'e>,
     totals: Totals,
     /// Whether the guard has done each of these in any prompt.
@@ -42,42 +59,47 @@ pub(super) struct Player<'a, 'e> {
     stopped: bool,
     /// The recorded calls so far, whether played or not.
     calls: u32,
-    played_calls: Vec<PlayedCall>,
-    run_turns: u32,
+    billed_turns: u32,
+    held: Vec<Held<'a>>,
+    /// The last turn, until the controller has been given its results.
+    unanswered: Option<Held<'a>>,
     /// Every recorded turn, for the report.
     turns: Vec<PlayedTurn>,
-    /// A copy of the run that reads the calls past an abort, which the report describes too.
+    /// A run that reads the calls past an abort, which the report describes too.
     bystander: Option<Run>,
 }
 
 impl<'a, 'e> Player<'a, 'e> {
-    /// Applies the run's policy. `changed_prefix` is the lever that made it differ from the last.
+    /// Applies the run's policy.
     pub fn start(
-        conversation: &'a log::Conversation,
-        task: &'a Task,
-        harness: Harness,
+        setting: Setting<'a>,
         run: Run,
-        changed_prefix: Option<Lever>,
         cache: &'a mut RecordedCache,
         events: &'a mut Events<'e>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
+        let Setting { conversation, task, harness, changed_prefix } = setting;
         let policy = run.policy();
+        let mut advice =
+            if task.host.set_cache_lifetime { policy.cache } else { CacheAdvice::default() };
+        if !harness.sends_keep_alives() {
+            advice.keep_alives = 0;
+        }
         cache.restart();
         let mut player = Self {
-            task,
-            harness,
-            run,
+            driver: Driver::new(run, &conversation.prompt, task.host.rewrite),
             provider: Provider::new(conversation, task, &policy, changed_prefix),
+            setting,
             cache,
-            lifetime: policy.cache.lifetime.filter(|_| task.host.set_cache_lifetime),
+            advice,
             events,
             totals: Totals { tasks: 1, ..Totals::default() },
             redirected: false,
             aborted: false,
             stopped: false,
             calls: 0,
-            played_calls: Vec::new(),
-            run_turns: 0,
+            billed_turns: 0,
+            held: Vec::new(),
+            unanswered: None,
             turns: Vec::new(),
             bystander: None,
         };
@@ -85,152 +107,235 @@ impl<'a, 'e> Player<'a, 'e> {
         Ok(player)
     }
 
-    fn place(&self, turn: Option<u32>, call: Option<u32>) -> Place<'a> {
-        Place { task: &self.task.id, turn, call }
+    fn emit(&mut self, turn: Option<u32>, call: Option<u32>, event: &Event) -> Result<()> {
+        Ok(self.events.emit(Place { task: &self.setting.task.id, turn, call }, event)?)
     }
 
-    fn announce(&mut self, policy: &Policy, changed: bool) -> io::Result<()> {
+    fn announce(&mut self, policy: &Policy, changed: bool) -> Result<()> {
         let Policy { prefix, own_tools, masked, .. } = policy;
-        let place = self.place(None, None);
         if changed || !prefix.is_empty() || !own_tools.is_empty() {
-            self.events.emit(place, &Event::Prefix { text: prefix, own_tools, changed })?;
+            self.emit(None, None, &Event::Prefix { text: prefix, own_tools, changed })?;
         }
         if !masked.is_empty() {
             let tools = masked.iter().map(|masked| masked.tool.as_str()).collect();
-            self.events.emit(place, &Event::Masked { tools, reasons: masked })?;
+            self.emit(None, None, &Event::Masked { tools, reasons: masked })?;
         }
-        let Some(lifetime) = self.lifetime else { return Ok(()) };
-        self.events.emit(place, &Event::CacheLifetime { lifetime })
+        let Some(lifetime) = self.advice.lifetime else { return Ok(()) };
+        self.emit(None, None, &Event::CacheLifetime { lifetime })
     }
 
-    pub fn play(&mut self, number: u32, turn: &'a log::Turn, quote: Quote) -> io::Result<()> {
+    pub fn play(&mut self, number: u32, turn: &'a log::Turn, quote: Quote) -> Result<()> {
         let (recorded, prices) = (turn.billed(), quote.prices);
         self.totals.bill(&turn.usage, &recorded, quote);
         self.provider.set_prices(prices);
         let before = self.provider.ledger();
         let compacted = self.provider.shows_compaction(turn);
         if compacted {
-            self.run.compacted();
+            self.deliver_results(turn.started())?;
+            self.driver.compacted();
             self.provider.compacted();
             self.cache.restart();
+            self.held.clear();
         }
-        if let Some(prompt) = &turn.prompt {
-            self.stopped = false;
-            self.run.prompt(prompt);
-            self.provider.hear(prompt);
+        if !self.stopped || turn.prompt.is_some() {
+            self.request(number, turn)?;
         }
 
-        let usage = self.cache.under(self.lifetime, recorded, turn.at);
+        let cached = self.cache.under(self.advice, recorded, turn.started());
+        let mut calls = Vec::new();
         if self.stopped {
             self.provider.spare(&recorded);
+            calls = turn.calls.iter().filter_map(|call| self.skip(call)).collect();
         } else {
-            self.prepare(number, turn.at)?;
-            let usage = self.provider.request(&recorded, &usage);
-            self.run.turn(Turn { usage, at: turn.at, id: None, prices: Some(prices) });
-            self.run_turns += 1;
+            let mut usage = self.provider.request(&recorded, &cached);
+            if turn.usage.output < recorded.output {
+                self.provider.doubt_output();
+            }
+            // What is fetched again has no place in the history, so it joins the turn that needed it.
+            usage.output = usage.output.saturating_add(self.hold(number, turn)?);
+            self.driver.response(Turn { usage, at: turn.at, id: None, prices: Some(prices) });
         }
-        let mut calls = Vec::with_capacity(turn.calls.len());
-        for call in &turn.calls {
-            self.calls += 1;
-            calls.push(if self.stopped { self.skip(call) } else { self.call(number, call)? });
-        }
+        self.calls += u32::try_from(turn.calls.len())?;
         let (baseline, saved) =
             (prices.cost(&recorded), self.provider.ledger().net() - before.net());
         self.turns.push(PlayedTurn { usage: recorded, prices, baseline, saved, compacted, calls });
         Ok(())
     }
 
-    fn prepare(&mut self, turn: u32, now: Option<f64>) -> io::Result<()> {
-        let preparation = self.run.prepare(now);
-        if let Some(rewrite) = &preparation.rewrite {
-            self.rewrite(turn, rewrite)?;
+    /// Makes the request that `turn` answered.
+    fn request(&mut self, number: u32, turn: &'a log::Turn) -> Result<()> {
+        let decisions = self.ask(turn.prompt.as_deref(), turn.started())?;
+        if let Some(prompt) = &turn.prompt {
+            self.stopped = false;
+            self.provider.hear(prompt);
         }
-        let Some(text) = &preparation.append else { return Ok(()) };
-        self.append(self.place(Some(turn), None), text)
-    }
-
-    fn append(&mut self, place: Place, text: &str) -> io::Result<()> {
-        self.provider.append(Lever::Shaping, text);
-        self.events.emit(place, &Event::Appended { text })
-    }
-
-    fn rewrite(&mut self, before_turn: u32, rewrite: &Rewrite) -> io::Result<()> {
-        for Elided { call, stub } in &rewrite.elided {
-            let Some(&played) = self.played_calls.get(*call as usize - 1) else { continue };
-            self.provider.elide(played.run_turn, played.call, stub);
-            let place = self.place(Some(played.turn), Some(played.call));
-            self.events.emit(place, &Event::Elided { stub, before_turn })?;
+        if let Some(rewrite) = decisions.rewrite.filter(|_| !self.stopped) {
+            self.elide(number, &rewrite)?;
+            if let Some(remains) = &decisions.remains {
+                self.fold(number, &rewrite, remains)?;
+            }
         }
-        let Some(Summary { through_turn, text }) = &rewrite.summary else { return Ok(()) };
-        let folded = self.played_calls.partition_point(|played| played.run_turn <= *through_turn);
-        let last = self.played_calls[..folded].last();
-        self.provider.fold(*through_turn, last.map_or(0, |played| played.call), text);
-        let event = Event::Summarized { text, through_turn: *through_turn };
-        self.events.emit(self.place(Some(before_turn), None), &event)
+        Ok(())
     }
 
-    fn skip(&mut self, recorded: &log::Call) -> SeenCall {
-        let bystander = self.bystander.get_or_insert_with(|| self.run.clone());
-        SeenCall { intervention: None, ..SeenCall::from(&bystander.observe(recorded.as_call())) }
-    }
-
-    fn call(&mut self, turn: u32, recorded: &'a log::Call) -> io::Result<SeenCall> {
-        let (call, tool) = (self.calls, &*recorded.tool);
-        let place = self.place(Some(turn), Some(call));
-        for (word, removal) in self.provider.refetch(call, &recorded.input) {
-            let Removal { call: source_call, lever, tokens, .. } = removal;
-            self.totals.refetches += 1;
-            self.events.emit(place, &Event::Refetch { word, lever, tokens, source_call })?;
+    /// Shows the controller results that no recorded request followed.
+    fn deliver_results(&mut self, now: Option<f64>) -> Result<()> {
+        if self.unanswered.is_some_and(|last| last.calls() > 0) {
+            self.ask(None, now)?;
         }
-        self.load(place, tool)?;
+        self.unanswered = None;
+        Ok(())
+    }
 
-        let verbatim = !self.harness.can_replace(&recorded.as_call());
-        let step = self.run.observe(Call { tool, verbatim, ..recorded.as_call() });
-        self.played_calls.push(PlayedCall { turn, call, run_turn: self.run_turns });
-        if let Some(text) = step.overwrite.as_ref().and_then(|overwrite| overwrite.message.as_ref())
+    /// Gives the controller the last turn's results, and obeys it about them.
+    fn ask(&mut self, prompt: Option<&str>, now: Option<f64>) -> Result<Decisions> {
+        let last = self.unanswered.take();
+        let news = News { last_turn: last.map(|last| last.recorded), prompt, now };
+        let mut decisions = self.driver.request(news, self.setting.harness)?;
+        let Some(last) = last else { return Ok(decisions) };
+        let mut note = decisions.note.take().unwrap_or_default();
+        let steps = std::mem::take(&mut decisions.steps);
+        for ((call, recorded), step) in
+            (last.calls_before + 1..).zip(&last.recorded.calls).zip(steps)
         {
-            self.append(place, text)?;
+            if let Action::Redirect { message, .. } = &step.action {
+                note = note.replace(message, "");
+            }
+            self.obey(last.number, call, recorded, step)?;
         }
-        self.obey(place, &step.action)?;
-        if !step.cuts.is_empty() {
-            let output = Sent { call: recorded.as_call(), text: &step.output };
-            self.events.emit(place, &Event::Shaped { output, cuts: &step.cuts })?;
+        let text = note.trim();
+        if !text.is_empty() {
+            self.provider.append(Lever::Shaping, text);
+            self.emit(Some(last.number), None, &Event::Appended { text })?;
         }
-        let seen = SeenCall::from(&step);
-        self.provider.show(call, &recorded.output, step);
-        Ok(seen)
+        Ok(decisions)
     }
 
-    fn load(&mut self, place: Place, tool: &'a str) -> io::Result<()> {
-        if !self.provider.load(tool) {
-            Ok(())
-        } else if self.task.host.load_tools {
-            self.totals.tool_loads += 1;
-            self.events.emit(place, &Event::ToolLoaded { tool })
-        } else {
-            self.totals.tool_misses += 1;
-            self.events.emit(place, &Event::ToolMissed { tool })
-        }
-    }
-
-    fn obey(&mut self, place: Place, action: &Action) -> io::Result<()> {
-        let event = match action {
-            Action::Continue => return Ok(()),
+    fn obey(&mut self, turn: u32, call: u32, recorded: &'a log::Call, step: Step) -> Result<()> {
+        let event = match &step.action {
+            Action::Continue => None,
+            Action::Abort { .. } if self.stopped => None,
             Action::Redirect { message, reason } => {
                 self.redirected = true;
                 self.provider.append(Lever::Guard, message);
-                Event::Redirect { message, reason }
+                Some(Event::Redirect { message, reason })
             }
             Action::Abort { message, reason } => {
                 (self.aborted, self.stopped) = (true, true);
-                Event::Abort { message, reason }
+                Some(Event::Abort { message, reason })
             }
-            Action::Notify { message, reason } => Event::Notify { message, reason },
+            Action::Notify { message, reason } => Some(Event::Notify { message, reason }),
         };
-        self.events.emit(place, &event)
+        let output = Sent { call: recorded.as_call(), text: &step.output };
+        let shaped = Event::Shaped { output, cuts: &step.cuts };
+        for event in event.into_iter().chain((!step.cuts.is_empty()).then_some(shaped)) {
+            self.emit(Some(turn), Some(call), &event)?;
+        }
+        self.turns[turn as usize - 1].calls.push(SeenCall::from(&step));
+        self.provider.show(call, recorded, step);
+        Ok(())
     }
 
-    pub fn finish(self, outcome: Outcome) -> Played {
+    /// Takes a turn into the history, and charges for what its calls show that the model lacked.
+    /// Returns the tokens that were fetched again.
+    fn hold(&mut self, number: u32, turn: &'a log::Turn) -> Result<u32> {
+        let mut fetched = 0.0;
+        self.billed_turns += 1;
+        let held = Held {
+            recorded: turn,
+            number,
+            billed_as: self.billed_turns,
+            calls_before: self.calls,
+            held_calls_before: self
+                .held
+                .last()
+                .map_or(0, |last| last.held_calls_before + last.calls()),
+        };
+        self.held.push(held);
+        self.unanswered = Some(held);
+        for (call, recorded) in (self.calls + 1..).zip(&turn.calls) {
+            for (word, removal) in self.provider.refetch(call, &recorded.input) {
+                let Removal { call: source_call, lever, tokens, .. } = removal;
+                self.totals.refetches += 1;
+                fetched += tokens;
+                self.emit(
+                    Some(number),
+                    Some(call),
+                    &Event::Refetch { word, lever, tokens, source_call },
+                )?;
+            }
+            let tool = &*recorded.tool;
+            if !self.provider.load(tool) {
+                continue;
+            }
+            let (count, event) = if self.setting.task.host.load_tools {
+                (&mut self.totals.tool_loads, Event::ToolLoaded { tool })
+            } else {
+                (&mut self.totals.tool_misses, Event::ToolMissed { tool })
+            };
+            *count += 1;
+            self.emit(Some(number), Some(call), &event)?;
+        }
+        Ok(whole(fetched))
+    }
+
+    fn elide(&mut self, before_turn: u32, rewrite: &Rewrite) -> Result<()> {
+        for Elided { call, stub } in &rewrite.elided {
+            let after = self.held.partition_point(|held| held.held_calls_before < *call);
+            let Some(&held) = self.held[..after].last() else { continue };
+            let call = held.calls_before + call - held.held_calls_before;
+            self.provider.elide(held.billed_as, call, stub);
+            self.emit(Some(held.number), Some(call), &Event::Elided { stub, before_turn })?;
+        }
+        Ok(())
+    }
+
+    fn fold(&mut self, before_turn: u32, rewrite: &Rewrite, remains: &Remains) -> Result<()> {
+        let held = |turn: u32| self.held.get((turn as usize).wrapping_sub(1)).copied();
+        let Some(last) = held(remains.through_turn) else { return Ok(()) };
+        // Only Claude's thinking is dropped from the replies that stay.
+        let keeps_reasoning = !is_claude(self.setting.conversation.model.as_deref());
+        let replies = remains.replies.iter().filter_map(|(turn, _)| held(*turn));
+        let least_tokens =
+            replies.map(|held| if keeps_reasoning { held.recorded.billed().output } else { 0 });
+        self.provider.fold(
+            last.billed_as,
+            last.calls_before + last.calls(),
+            remains,
+            &least_tokens.collect::<Vec<_>>(),
+        );
+
+        for held in
+            self.held.iter().skip(remains.through_turn as usize).filter(|_| !keeps_reasoning)
+        {
+            self.provider.drop_thinking(held.billed_as, held.recorded);
+        }
+
+        let (text, through_turn) = (&*remains.record, last.number);
+        let event = match rewrite.summary {
+            Some(_) => Event::Summarized { text, through_turn },
+            None => {
+                let folded = self.held.iter().take(remains.through_turn as usize);
+                let record = Record { turns: folded.map(|held| held.recorded).collect(), text };
+                Event::Folded { record, through_turn, reason: rewrite.reason }
+            }
+        };
+        self.totals.folds += 1;
+        self.emit(Some(before_turn), None, &event)
+    }
+
+    fn skip(&mut self, recorded: &log::Call) -> Option<SeenCall> {
+        if self.bystander.is_none() {
+            self.bystander = self.driver.run().cloned();
+        }
+        let step = self.bystander.as_mut()?.observe(recorded.as_call());
+        Some(SeenCall { intervention: None, ..SeenCall::from(&step) })
+    }
+
+    pub fn finish(mut self, outcome: Outcome) -> Result<Played> {
+        self.deliver_results(self.unanswered.and_then(|last| last.recorded.at))?;
+        // Nobody knows that the last pause will not end.
+        self.provider.keep_alive(self.advice.keep_alives);
         let solved = outcome == Outcome::Success;
         let totals = Totals {
             ledger: self.provider.ledger(),
@@ -241,6 +346,8 @@ impl<'a, 'e> Player<'a, 'e> {
             unknown_cut: (outcome == Outcome::Unknown && self.aborted).into(),
             ..self.totals
         };
-        Played { totals, trace: self.run.finish(outcome), harness: self.harness, turns: self.turns }
+        let trace =
+            anyhow::Context::context(self.driver.run(), "the run never began")?.finish(outcome);
+        Ok(Played { totals, trace, harness: self.setting.harness, turns: self.turns })
     }
 }

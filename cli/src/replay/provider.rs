@@ -1,11 +1,18 @@
 //! Bills one recorded conversation as its provider would have, had the controller acted on it.
 
+use std::borrow::Cow;
+
 use economizer::pricing::{Lever, Meter, tokens};
-use economizer::{CutKind, Ledger, Policy, Prices, Step, Task, Tool, Usage};
+use economizer::{CutKind, Ledger, Message, Policy, Prices, Step, Task, Tool, Usage};
 use serde_json::Value;
 
+use super::driver::Remains;
+use super::recording::Cached;
 use super::removed::{Memory, Removal};
 use crate::log;
+
+/// About what a provider bills for a call beyond its arguments.
+const CALL_WRAPPING_TOKENS: f64 = 50.0;
 
 pub(super) struct Provider<'a> {
     meter: Meter,
@@ -17,6 +24,8 @@ pub(super) struct Provider<'a> {
     changed_prefix: Option<Lever>,
     /// The size of the last recorded prompt.
     last_prompt: u32,
+    /// The size of the last prompt with the controller's changes.
+    last_sent: u32,
 }
 
 impl<'a> Provider<'a> {
@@ -34,6 +43,7 @@ impl<'a> Provider<'a> {
             loaded: Vec::new(),
             changed_prefix,
             last_prompt: 0,
+            last_sent: 0,
         };
         provider.memory.hear(&conversation.prompt);
         let mut prompts = conversation.turns.iter().map(|turn| turn.usage.prompt());
@@ -84,23 +94,68 @@ impl<'a> Provider<'a> {
     /// Puts `stub` in place of an output that the run got in `run_turn`.
     pub fn elide(&mut self, run_turn: u32, call: u32, stub: &str) {
         let rate = self.meter.rate();
-        self.meter.elide(run_turn, self.memory.elide(call, rate) - rate.tokens(stub.len()));
+        self.meter.elide(run_turn, self.memory.elide(call, stub, rate) - rate.tokens(stub.len()));
     }
 
-    /// Puts `summary` in place of the run's first turns, which end with `last_call`.
-    pub fn fold(&mut self, through_turn: u32, last_call: u32, summary: &str) {
-        self.memory.fold(last_call, self.meter.rate());
-        self.meter.fold(through_turn, self.meter.tokens(summary.len()));
+    /// Puts `remains` in place of the run's first turns, which end with `last_call`. Each of its
+    /// replies is charged at no less than its `least_tokens`.
+    pub fn fold(
+        &mut self,
+        through_turn: u32,
+        last_call: u32,
+        remains: &Remains,
+        least_tokens: &[u32],
+    ) {
+        let as_text = |reply: &Message| {
+            let inputs = reply.calls.iter().map(|call| format!(" {} {}", call.tool, call.input));
+            reply.text.clone() + &inputs.collect::<String>()
+        };
+        let replies: Vec<String> =
+            remains.replies.iter().map(|(_, reply)| as_text(reply)).collect();
+        let sizes = replies.iter().zip(least_tokens);
+        let reply_tokens: f64 =
+            sizes.map(|(text, &least)| self.meter.tokens(text.len()).max(least.into())).sum();
+        let restored = remains.later_bytes.saturating_sub(self.memory.bytes_after(last_call));
+        self.meter
+            .fold(through_turn, reply_tokens + self.meter.tokens(remains.record.len() + restored));
+
+        // In JSON a line break would pass for part of the next word.
+        let replies =
+            replies.iter().map(|text| Cow::Owned(text.replace("\\n", " ").replace("\\t", " ")));
+        let others = [&remains.record, &remains.later_words].map(Cow::from);
+        self.memory.fold(last_call, replies.chain(others), self.meter.rate());
     }
 
-    /// Bills a turn, and returns its usage with the controller's changes. `usage` is the recorded
-    /// one under the advised cache lifetime.
-    pub fn request(&mut self, recorded: &Usage, usage: &Usage) -> Usage {
+    /// Takes the thinking out of a turn that stays. It is what the response was billed beyond its
+    /// text, as far as the next prompt grew by that.
+    pub fn drop_thinking(&mut self, run_turn: u32, turn: &log::Turn) {
+        let inputs: usize = turn.calls.iter().map(|call| call.input.to_string().len()).sum();
+        let outputs: usize = turn.calls.iter().map(|call| call.output.len()).sum();
+        let written = self.meter.tokens(turn.text.len() + inputs)
+            + CALL_WRAPPING_TOKENS * turn.calls.len() as f64;
+        let billed = f64::from(turn.usage.output);
+        let resent = self.meter.foldable(run_turn) - self.meter.tokens(outputs);
+        let thinking = billed.min(resent) - written;
+        if thinking > 0.0 {
+            self.meter.elide(run_turn, thinking);
+        }
+    }
+
+    /// Charges requests that only keep the last prompt in the cache.
+    pub fn keep_alive(&mut self, requests: u32) {
+        let read = f64::from(self.last_sent) * self.meter.prices().cache_read;
+        self.meter.book(Lever::Cache, -f64::from(requests) * read);
+    }
+
+    /// Bills a turn, and returns its usage with the controller's changes.
+    pub fn request(&mut self, recorded: &Usage, Cached { usage, keep_alives }: &Cached) -> Usage {
+        self.keep_alive(*keep_alives);
         let prices = *self.meter.prices();
         self.meter.book(Lever::Cache, prices.cost(recorded) - prices.cost(usage));
         self.note_prompt(recorded);
 
         let billed = self.meter.replay(usage);
+        self.last_sent = billed.prompt();
         if let Some(lever) = self.changed_prefix.take() {
             let lost = (f64::from(usage.cache_read) - self.masked_tokens()).max(0.0);
             self.meter.book(lever, -lost * (self.meter.miss_price() - prices.cache_read));
@@ -108,6 +163,11 @@ impl<'a> Provider<'a> {
         // The meter takes all that missed the cache as one kind, which an untouched turn need not.
         let untouched = (billed.prompt(), billed.cache_read) == (usage.prompt(), usage.cache_read);
         if untouched { *usage } else { billed }
+    }
+
+    /// Notes that the output of the turn just billed was recorded too low.
+    pub fn doubt_output(&mut self) {
+        self.meter.doubt_reply();
     }
 
     /// Credits a turn that an abort prevented.
@@ -138,18 +198,25 @@ impl<'a> Provider<'a> {
         true
     }
 
-    /// Notes what the model is sent for a call that printed `original`.
-    pub fn show(&mut self, call: u32, original: &'a str, step: Step) {
+    /// Notes what the model is sent for a call.
+    pub fn show(&mut self, call: u32, recorded: &'a log::Call, step: Step) {
+        let original = &*recorded.output;
         self.meter.note_text(original.len());
         if step.cuts.is_empty() {
-            return self.memory.show(call, original.into(), original);
+            return self.memory.show(call, original.into(), recorded);
         }
         let cut = original.len().saturating_sub(step.output.len());
         self.meter.note_cut(cut);
         let tokens = self.meter.tokens(cut);
         if step.cuts.iter().any(|cut| !matches!(cut.kind, CutKind::Layout | CutKind::Numbers)) {
-            self.memory.remove(Removal { call, lever: Lever::Shaping, tokens, original });
+            self.memory.remove(Removal {
+                call,
+                lever: Lever::Shaping,
+                tokens,
+                original,
+                input: None,
+            });
         }
-        self.memory.show(call, step.output.into(), original);
+        self.memory.show(call, step.output.into(), recorded);
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a recording as the controller's input, and as the provider's bill.
 
-use economizer::{CacheLifetime, Call, Usage};
+use economizer::{CacheAdvice, CacheLifetime, Call, Usage};
 use serde_json::Value;
 
 use crate::log;
@@ -14,6 +14,11 @@ impl log::Call {
 }
 
 impl log::Turn {
+    /// When its request was sent, or failing that when it arrived.
+    pub(super) fn started(&self) -> Option<f64> {
+        self.sent_at.or(self.at)
+    }
+
     /// The recorded usage, with the output raised to a quarter of the characters that the model
     /// wrote: some harnesses record it before the response has ended.
     pub fn billed(&self) -> Usage {
@@ -42,6 +47,13 @@ fn written(input: &Value, reply: &str) -> usize {
     }
 }
 
+/// A turn's usage under the advice on the cache, and the keep-alives in the pause before it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cached {
+    pub usage: Usage,
+    pub keep_alives: u32,
+}
+
 /// The provider's cache as the recording shows it, across one agent's conversations.
 #[derive(Debug, Default)]
 pub(super) struct RecordedCache {
@@ -57,14 +69,9 @@ impl RecordedCache {
         self.cached = 0;
     }
 
-    /// What a turn would have been billed with `lifetime`. Only the timestamps turn a miss into a
-    /// hit, or a hit into a miss.
-    pub fn under(
-        &mut self,
-        lifetime: Option<CacheLifetime>,
-        usage: Usage,
-        at: Option<f64>,
-    ) -> Usage {
+    /// What a turn would have been billed under `advice`, for a request sent `at` that time. Only
+    /// the timestamps turn a miss into a hit, or a hit into a miss.
+    pub fn under(&mut self, advice: CacheAdvice, usage: Usage, at: Option<f64>) -> Cached {
         let pause = at.zip(self.last_at).map_or(0.0, |(now, last)| now - last);
         let (recorded, cached) = (self.lifetime, self.cached);
         let cacheable = usage.cache_read.saturating_add(usage.cache_write);
@@ -73,14 +80,18 @@ impl RecordedCache {
             self.cached = cacheable;
             self.lifetime = CacheLifetime::of(&usage).unwrap_or(recorded);
         }
-        let Some(lifetime) = lifetime.filter(|_| at.is_some()) else { return usage };
-        let cache_read = match (pause <= recorded.seconds(), pause <= lifetime.seconds()) {
+        let Some(lifetime) = advice.lifetime.filter(|_| at.is_some()) else {
+            return Cached { usage, keep_alives: 0 };
+        };
+        let keep_alives = if cached > 0 { advice.keep_alives_in(pause) } else { 0 };
+        let life = lifetime.seconds() + f64::from(keep_alives * CacheAdvice::KEEP_ALIVE_SECONDS);
+        let cache_read = match (pause <= recorded.seconds(), pause <= life) {
             (false, true) => usage.cache_read.max(cached.min(cacheable)),
             (true, false) => 0,
             _ => usage.cache_read,
         };
         let cache_write = cacheable - cache_read;
         let cache_write_1h = if lifetime == CacheLifetime::OneHour { cache_write } else { 0 };
-        Usage { cache_read, cache_write, cache_write_1h, ..usage }
+        Cached { usage: Usage { cache_read, cache_write, cache_write_1h, ..usage }, keep_alives }
     }
 }

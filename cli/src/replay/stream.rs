@@ -6,7 +6,7 @@ use economizer::{Controller, Host, OwnTool, Policy, Status, Task};
 
 use super::events::{Event, Events, Place};
 use super::played::Played;
-use super::player::Player;
+use super::player::{Player, Setting};
 use super::recording::RecordedCache;
 use crate::hosts::Harness;
 use crate::input::Recorded;
@@ -19,7 +19,7 @@ pub struct Options {
     pub settings: Settings,
     /// The host to claim for, in place of each recording's own.
     pub host: Option<Harness>,
-    /// Whether history may be rewritten.
+    /// Whether history may be rewritten even where the host cannot do that.
     pub rewrite: bool,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Stream<'a> {
             prompt: conversation.prompt.clone(),
             tools: harness.maskable(conversation.tools.clone()),
             forced: Vec::new(),
-            host: Host { rewrite: *rewrite, set_cache_lifetime, ..able },
+            host: Host { rewrite: *rewrite || able.rewrite, set_cache_lifetime, ..able },
             prices: conversation.turns.first().map(|turn| quote(turn).prices).unwrap_or_default(),
             root: conversation.root.clone(),
             window: conversation.window.or(settings.window),
@@ -97,22 +97,24 @@ impl<'a> Stream<'a> {
         };
 
         let agent = self.agent((conversation.harness.clone(), conversation.parent.is_some()));
-        let run = agent
-            .controller
-            .begin(task.clone())
-            .with_context(|| format!("task {}", conversation.id))?;
+        let run = match conversation.ledger {
+            Some(_) => observer(&agent.controller)?.begin(task.clone()),
+            None => agent.controller.begin(task.clone()),
+        };
+        let run = run.with_context(|| format!("task {}", conversation.id))?;
         let prefix = Prefix::of(run.policy());
         let change = agent.last_prefix.as_ref().and_then(|last| prefix.change_from(last));
         agent.last_prefix = Some(prefix);
-        let mut player =
-            Player::start(conversation, &task, harness, run, change, &mut agent.cache, events)?;
+        let setting = Setting { conversation, task: &task, harness, changed_prefix: change };
+        let mut player = Player::start(setting, run, &mut agent.cache, events)?;
         for (number, turn) in (1..).zip(&conversation.turns) {
             player.play(number, turn, quote(turn))?;
         }
         // Only now does the controller hear how the run ended.
-        let mut result = player.finish(conversation.outcome);
+        let mut result = player.finish(conversation.outcome)?;
         let learned = agent.controller.learn(&result.trace);
         let totals = &mut result.totals;
+        conversation.ledger.iter().for_each(|ledger| totals.take_logged(ledger));
         totals.avoidable_calls = learned.avoidable_calls;
 
         let place = Place { task: &conversation.id, turn: None, call: None };
@@ -136,4 +138,12 @@ impl<'a> Stream<'a> {
         });
         &mut self.agents[index]
     }
+}
+
+/// A copy that only learns. A run that the controller acted on must not be saved on twice.
+fn observer(controller: &Controller) -> Result<Controller> {
+    let mut observer = controller.clone();
+    observer
+        .configure(controller.config().with(&serde_json::json!({ "presets": ["observe"] }))?)?;
+    Ok(observer)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use economizer::pricing::Lever;
-use economizer::{Ledger, Usage};
+use economizer::{Ledger, Prices, Usage};
 use economizer_prices::{Gap, Quote};
 
 /// Costs are in uncached input tokens, unless they are named as dollars.
@@ -34,6 +34,8 @@ pub struct Totals {
     pub failures_cut: u32,
     /// The ungraded runs that would have been aborted.
     pub unknown_cut: u32,
+    /// The folds and summaries made.
+    pub folds: u32,
     /// The times that removed text was needed again.
     pub refetches: u32,
     /// The masked tools that were called and could be loaded.
@@ -57,6 +59,20 @@ impl Totals {
         if let Some(gap) = gap.filter(|_| baseline > 0.0) {
             *self.gaps.entry(gap).or_default() += 1;
         }
+    }
+
+    /// Takes the `logged` ledger of a run that was billed with the controller on. Its baseline is
+    /// what it cost and what it saved.
+    pub fn take_logged(&mut self, logged: &Ledger) {
+        let input_dollars = (self.priced > 0.0).then(|| 1e6 * self.baseline_dollars / self.priced);
+        let prices = Prices { input_dollars, ..Prices::default() };
+        self.ledger = Ledger::default();
+        for lever in Lever::ALL {
+            self.ledger.book(lever, logged[lever].net(), &prices);
+        }
+        self.baseline += self.ledger.net();
+        self.baseline_dollars += self.ledger.net_dollars();
+        self.priced += input_dollars.map_or(0.0, |_| self.ledger.net());
     }
 
     /// Whether most of the bill has a price. If not, shares are of uncached input tokens.
@@ -110,6 +126,7 @@ impl AddAssign<&Self> for Totals {
         self.successes_redirected += other.successes_redirected;
         self.failures_cut += other.failures_cut;
         self.unknown_cut += other.unknown_cut;
+        self.folds += other.folds;
         self.refetches += other.refetches;
         self.tool_loads += other.tool_loads;
         self.tool_misses += other.tool_misses;

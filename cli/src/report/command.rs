@@ -58,7 +58,7 @@ struct Shared {
     /// Claim only what this host can do [default: a transcript's own harness, else `library`]
     #[arg(long, value_name = "NAME")]
     host: Option<Harness>,
-    /// Also allow rewriting history that was already sent
+    /// Let even a host of hooks rewrite history that was already sent
     #[arg(long)]
     rewrite: bool,
     #[command(flatten)]

@@ -4,14 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::warmth::Warmth;
 use super::{ContextConfig, Tally};
-use crate::cost::{Evidence, Lever, Meter};
+use crate::cost::{Evidence, Lever, Meter, whole};
 use crate::{Mode, Usage};
 
-/// A keep-alive goes out this long after the last request, just inside five minutes.
-const KEEP_ALIVE_SECONDS: u32 = 270;
+/// Pauses are rare and dear, so a few conversations without one prove nothing. A lifetime is advised
+/// only after this many, and if it wins without its best one and with its worst counted twice.
+const MIN_CONVERSATIONS: usize = 10;
 const MAX_KEEP_ALIVES: usize = 4;
 /// Providers keep an entry a little past its stated life.
 const GRACE_SECONDS: f64 = 60.0;
+/// How long a provider that bills no writes is taken to keep a prompt. OpenAI's shortest is this.
+const AUTOMATIC_CACHE_SECONDS: f64 = 1800.0;
 
 /// How long the provider keeps a cached prompt after its last use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +61,16 @@ pub struct CacheAdvice {
     pub keep_alive_gain: f64,
 }
 
+impl CacheAdvice {
+    /// A keep-alive goes out this long after the last request, just inside five minutes.
+    pub const KEEP_ALIVE_SECONDS: u32 = 270;
+
+    /// How many keep-alives go out in a pause of this many seconds.
+    pub fn keep_alives_in(&self, pause: f64) -> u32 {
+        whole((pause / f64::from(Self::KEEP_ALIVE_SECONDS)).floor()).min(self.keep_alives)
+    }
+}
+
 /// What each choice would have gained in one prompt, against a plain five-minute cache.
 #[derive(Clone, Debug, Default)]
 pub(super) struct CacheTally {
@@ -96,16 +109,20 @@ impl CacheEvidence {
         }
     }
 
-    pub fn advice(&self, config: &ContextConfig) -> CacheAdvice {
+    /// The advice, from the evidence of this many `conversations`.
+    pub fn advice(&self, config: &ContextConfig, conversations: usize) -> CacheAdvice {
+        let holds_up = |gains: &Evidence, losses: &Evidence| {
+            conversations >= MIN_CONVERSATIONS && gains.surplus() > losses.largest()
+        };
         let (count, best) = ((1..).zip(&self.keep_alives))
             .filter(|(_, evidence)| evidence.clearly_pays())
             .map(|(count, evidence)| (count, evidence.balance))
             .fold((0, 0.0), |best, other| if other.1 > best.1 { other } else { best });
         let keep_alive = config.keep_alive && best > self.one_hour.balance.max(0.0);
-        let lifetime = if keep_alive || self.five_minutes.clearly_pays() {
+        let lifetime = if keep_alive || holds_up(&self.five_minutes, &self.one_hour) {
             Some(CacheLifetime::FiveMinutes)
         } else {
-            self.one_hour.clearly_pays().then_some(CacheLifetime::OneHour)
+            holds_up(&self.one_hour, &self.five_minutes).then_some(CacheLifetime::OneHour)
         };
         let acts = config.cache == Mode::On;
         CacheAdvice {
@@ -120,15 +137,35 @@ impl CacheEvidence {
 /// One run's view of the cache: when it was last used, and for how long it lasts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Clock {
+    /// When the last request was sent. A cache's lifetime counts from then.
     last_at: Option<f64>,
+    /// When the next one was, for a host that says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    next_at: Option<f64>,
     /// Known once the provider has billed a write.
     lifetime: Option<CacheLifetime>,
 }
 
 impl Clock {
-    pub fn warmth(&self, now: Option<f64>) -> Warmth {
-        let life = self.lifetime.unwrap_or_default().seconds() + GRACE_SECONDS;
-        if self.pause(now).is_some_and(|pause| pause > life) { Warmth::Cold } else { Warmth::Warm }
+    pub fn request(&mut self, now: Option<f64>) {
+        self.next_at = now;
+    }
+
+    /// The cache's state for a request at `now`, or for the one that is on its way.
+    pub fn warmth(&self, now: Option<f64>, meter: &Meter) -> Warmth {
+        let life = self.life(meter) + GRACE_SECONDS;
+        let pause = self.pause(self.next_at.or(now));
+        if pause.is_some_and(|pause| pause > life) { Warmth::Cold } else { Warmth::Warm }
+    }
+
+    fn life(&self, meter: &Meter) -> f64 {
+        match (self.lifetime, meter.prices().cache_seconds) {
+            (Some(lifetime @ CacheLifetime::OneHour), _) | (Some(lifetime), None) => {
+                lifetime.seconds()
+            }
+            (_, Some(seconds)) => seconds.into(),
+            (None, None) => AUTOMATIC_CACHE_SECONDS,
+        }
     }
 
     fn pause(&self, now: Option<f64>) -> Option<f64> {
@@ -144,16 +181,19 @@ impl Clock {
         advised: bool,
         meter: &mut Meter,
     ) -> CacheTally {
+        let at = self.next_at.take().or(at);
         let pause = self.pause(at).unwrap_or(0.0);
         self.last_at = at.or(self.last_at);
         self.lifetime = CacheLifetime::of(usage).or(self.lifetime);
-        if self.lifetime.is_none() || at.is_none() {
+        let five = CacheLifetime::FiveMinutes.seconds();
+        let has_choice = meter.prices().cache_seconds.is_none_or(|usual| f64::from(usual) <= five);
+        if self.lifetime.is_none() || at.is_none() || !has_choice {
             return CacheTally::default();
         }
         let prices = *meter.prices();
         let resent = meter.size().min(f64::from(usage.prompt()));
         let written = f64::from(usage.cache_write);
-        let (five, hour) = (CacheLifetime::FiveMinutes.seconds(), CacheLifetime::OneHour.seconds());
+        let hour = CacheLifetime::OneHour.seconds();
         let miss = resent * (prices.cache_write - prices.cache_read);
         let premium = prices.cache_write_1h - prices.cache_write;
         let new = (f64::from(usage.prompt() - usage.input.min(usage.prompt())) - resent).max(0.0);
@@ -165,7 +205,7 @@ impl Clock {
         if advised && self.lifetime == Some(CacheLifetime::OneHour) {
             meter.book(Lever::Cache, one_hour);
         }
-        let interval = f64::from(KEEP_ALIVE_SECONDS);
+        let interval = f64::from(CacheAdvice::KEEP_ALIVE_SECONDS);
         let keep_alives = std::array::from_fn(|index| {
             let sent = (pause / interval).floor().clamp(0.0, (index + 1) as f64);
             let rescued = pause > five && pause <= sent * interval + five;

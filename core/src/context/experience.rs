@@ -9,7 +9,6 @@ use std::iter::{chain, repeat};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{CacheEvidence, CacheTally};
-use super::history::IDLE_TURNS;
 use super::part::ByPart;
 use super::warmth::{ByWarmth, Warmth};
 use crate::Activity;
@@ -43,17 +42,12 @@ pub(super) struct Kind {
     pub gain: ByPart<f64>,
     /// Bulk cuts.
     pub shortened: Need,
-    /// Outputs that went unused for each of the [`IDLE_TURNS`].
-    pub idle: [Need; IDLE_TURNS.len()],
 }
 
 impl Kind {
     fn merge(&mut self, fade: f64, other: &Self) {
         self.gain = self.gain * fade;
         self.gain += other.gain;
-        for (need, other) in self.idle.iter_mut().zip(other.idle) {
-            need.merge(fade, other);
-        }
         self.shortened.merge(fade, other.shortened);
     }
 }
@@ -106,7 +100,7 @@ pub struct OutputStatus {
 pub struct ContextStatus {
     /// Each kind of output that could have been cut.
     pub outputs: Vec<OutputStatus>,
-    /// What eliding old outputs on a warm cache would have gained lately, in uncached input tokens.
+    /// What folding on a warm cache gained lately, or would have, in uncached input tokens.
     pub warm_elision: f64,
     /// The same, once the cache had expired.
     pub cold_elision: f64,
@@ -158,6 +152,10 @@ impl Experience {
         (sum + f64::from(turns.clamp(4, 40)) / 2.0) / (count + 1.0)
     }
 
+    pub(super) fn cache_advice(&self, config: &super::ContextConfig) -> super::CacheAdvice {
+        self.cache.advice(config, self.lengths.len())
+    }
+
     pub fn status(&self, config: &super::ContextConfig) -> ContextStatus {
         let outputs = self.kinds.iter().map(|(&activity, kind)| OutputStatus {
             activity,
@@ -168,7 +166,7 @@ impl Experience {
             outputs: outputs.filter(|output| output.routine != 0.0 || output.bulk != 0.0).collect(),
             warm_elision: self.elision.warm.balance.round(),
             cold_elision: self.elision.cold.balance.round(),
-            cache: self.cache.advice(config),
+            cache: self.cache_advice(config),
         }
     }
 }

@@ -6,7 +6,6 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::elision::STUB_TOKENS;
 use super::experience::Tally;
 use super::part::{ByPart, Part};
 use super::warmth::{ByWarmth, Warmth};
@@ -17,9 +16,6 @@ use crate::{Activity, hash};
 /// Past these the oldest outputs, and new words, are no longer tracked.
 const MAX_OUTPUTS: usize = 2048;
 const MAX_WORDS: usize = 200_000;
-/// The longer an output has gone unused, the less likely its need. It is counted at these many
-/// idle turns, and is not elided before the first.
-pub(super) const IDLE_TURNS: [u32; 3] = [4, 12, 30];
 
 /// Where the run last saw a word, packed for a large table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +46,7 @@ impl Source {
     }
 }
 
-/// How the tally prices an output, whether or not elision acts.
+/// How the tally prices an output, whether or not a fold is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fate {
@@ -84,16 +80,15 @@ pub(super) struct Output {
     pub thinned: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub fate: Fate,
-    /// It was really replaced with a stub.
+    /// It was really folded, or replaced with a stub.
     #[serde(default, skip_serializing_if = "is_default")]
     pub gone: bool,
+    /// It tells the agent what to do, so no fold takes it.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub superseded: bool,
+    pub instructs: bool,
     /// The turn of the latest output that refers back to it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub referred_at: Option<u32>,
-    /// The turn that sent it or last used a word of it.
-    pub last_used: u32,
 }
 
 impl Output {
@@ -102,9 +97,9 @@ impl Output {
         self.referred_at.is_some_and(|latest| latest > turn)
     }
 
-    /// How many of the [`IDLE_TURNS`] it has passed by `turn`.
-    pub fn idleness(&self, turn: u32) -> usize {
-        IDLE_TURNS.iter().filter(|&&idle| turn.saturating_sub(self.last_used) >= idle).count()
+    /// Whether a fold of the outputs up to `turn` can take this one.
+    pub fn can_go(&self, turn: u32) -> bool {
+        !self.gone && !self.instructs && !self.is_referred_to_after(turn)
     }
 }
 
@@ -222,6 +217,10 @@ impl History {
 
     /// Charges a recall to the elision or cut that made it necessary, and says whose that was.
     pub fn recall(&mut self, id: &str, meter: &Meter, tally: &mut Tally) -> Lever {
+        if let Some(call) = super::folded_call(id) {
+            self.need_whole(call, meter, tally);
+            return Lever::Elision;
+        }
         let output = self.outputs.iter().rfind(|output| output.id == id);
         let Some(&Output { call, cut, gone, .. }) = output else { return Lever::Shaping };
         if gone {
@@ -239,11 +238,6 @@ impl History {
     /// Notes that an output was used, and charges a re-fetch if it had been elided.
     pub fn need_whole(&mut self, call: u32, meter: &Meter, tally: &mut Tally) {
         let Some(output) = self.get_mut(call) else { return };
-        for need in tally.kind(output.activity).idle.iter_mut().take(output.idleness(meter.turns()))
-        {
-            need.needed += 1.0;
-        }
-        output.last_used = meter.turns();
         if let Fate::Elided(warmth) = output.fate {
             let tokens = output.tokens;
             output.fate = Fate::Fetched;
@@ -252,14 +246,24 @@ impl History {
         }
     }
 
-    /// Prices an output as elided from now on.
-    pub fn count_as_elided(&mut self, call: u32, warmth: Warmth) {
-        let Some(output) = self.get_mut(call) else { return };
-        let tokens = output.tokens - STUB_TOKENS;
-        if let Fate::Elided(earlier) = std::mem::replace(&mut output.fate, Fate::Elided(warmth)) {
-            self.elided[earlier] -= tokens;
-        }
+    /// Prices the turns after `earlier` and up to `through` as folded, which frees `tokens`.
+    pub fn count_as_folded(&mut self, earlier: u32, through: u32, tokens: f64, warmth: Warmth) {
+        let folded = self.outputs.iter_mut().filter(|it| earlier < it.turn && it.turn <= through);
+        folded.filter(|it| !it.instructs).for_each(|output| output.fate = Fate::Elided(warmth));
         self.elided[warmth] += tokens;
+    }
+
+    pub fn elided_tokens(&self) -> f64 {
+        self.elided.warm + self.elided.cold
+    }
+
+    /// Notes that the outputs up to `turn` are no longer sent, so cutting them gains no more.
+    pub fn remove_through(&mut self, turn: u32) {
+        for output in self.outputs.iter_mut().filter(|it| it.turn <= turn && !it.gone) {
+            output.gone = true;
+            *self.sent.entry(output.activity).or_default() +=
+                std::mem::take(&mut output.cuttable) * -1.0;
+        }
     }
 
     /// Credits a turn's sending to every cut and elision, made or not.
@@ -275,13 +279,6 @@ impl History {
         }
         for warmth in Warmth::ALL {
             tally.elision[warmth] += self.elided[warmth] * meter.resent_price();
-        }
-
-        for output in &self.outputs {
-            let idle = meter.turns().saturating_sub(output.last_used);
-            if let Some(band) = IDLE_TURNS.iter().position(|&turns| turns == idle) {
-                tally.kind(output.activity).idle[band].cases += 1.0;
-            }
         }
     }
 }

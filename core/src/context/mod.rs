@@ -2,9 +2,9 @@
 
 mod cache;
 mod config;
-mod elision;
 mod exact;
 mod experience;
+mod fold;
 mod history;
 mod line_range;
 mod output;
@@ -28,28 +28,26 @@ pub use cache::{CacheAdvice, CacheLifetime};
 pub use config::ContextConfig;
 pub use experience::{ContextStatus, OutputStatus};
 pub(crate) use experience::{Experience, Tally};
+pub(crate) use fold::Due;
 pub use line_range::LineRange;
 pub(crate) use output::Sent;
+pub(crate) use recall::{folded_call, folded_id, original_id};
 pub use rewrite::{Elided, Rewrite, RewriteReason, Summary};
 pub(crate) use shape::writes_marker;
 pub use shape::{Cut, CutKind};
+pub(crate) use warmth::Warmth;
 
 use self::cache::Clock;
 use self::exact::Exactness;
+use self::fold::Rent;
 use self::history::History;
 use self::plan::Plan;
 use self::recall::Recall;
 use self::summary::Summaries;
 use self::visible::Visible;
-use self::warmth::Warmth;
 use crate::cost::{Lever, Meter, TokenRate, words};
 use crate::model::Refusal;
 use crate::{Host, Mode, OwnTool, Request, Route, Task, Tool, Turn};
-
-/// The id by which an output is recalled.
-pub(crate) fn original_id(output: &str) -> String {
-    recall::id(crate::hash::of(output))
-}
 
 /// What to do to the conversation before the next request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +78,8 @@ pub(crate) struct Context {
     clock: Clock,
     exactness: Exactness,
     summaries: Summaries,
+    #[serde(default)]
+    rent: Rent,
     /// The current prompt's.
     tally: Tally,
     /// What the next request adds to the last.
@@ -106,6 +106,7 @@ impl Context {
             clock: Clock::default(),
             exactness: Exactness::default(),
             summaries: Summaries::default(),
+            rent: Rent::default(),
             tally: Tally::default(),
             unsent_tokens: task.tools.iter().map(Tool::tokens).sum(),
             thoughtless: Vec::new(),
@@ -124,7 +125,7 @@ impl Context {
     }
 
     pub fn cache_advice(&self, config: &ContextConfig) -> CacheAdvice {
-        self.experience.cache.advice(config)
+        self.experience.cache_advice(config)
     }
 
     /// Charges the context's own tools, at the first turn.
@@ -164,6 +165,7 @@ impl Context {
         now: Option<f64>,
         meter: &mut Meter,
     ) -> Preparation {
+        self.clock.request(now);
         let rewrite = if self.rewrites { self.rewrite(config, now, meter) } else { None };
         let append = if self.offers_plan { self.plan.news() } else { None };
         let appended = meter.tokens(append.as_ref().map_or(0, String::len));
@@ -174,9 +176,12 @@ impl Context {
 
     pub fn turn(&mut self, config: &ContextConfig, turn: &Turn, meter: &mut Meter) {
         self.notice_truncation(turn.usage.prompt(), meter);
-        let warmth = self.clock.warmth(turn.at);
-        if config.elision != Mode::Off && !self.elides(config, warmth, meter) {
-            self.choose(meter, warmth);
+        let warmth = self.clock.warmth(turn.at, meter);
+        if config.elision != Mode::Off
+            && !self.folds(config)
+            && let Some(due) = self.due(config, warmth, meter)
+        {
+            self.book_fold(due.through, warmth, meter);
         }
         let advised = self.host.set_cache_lifetime && self.cache_advice(config).lifetime.is_some();
         let cache = self.clock.turn(&turn.usage, turn.at, advised, meter);
@@ -185,6 +190,9 @@ impl Context {
         }
         meter.turn(&turn.usage, self.unsent_tokens, warmth == Warmth::Cold);
         self.history.turn(meter, &mut self.tally);
+        if config.elision != Mode::Off {
+            self.pay_rent(meter);
+        }
         self.tally.open_length = self.tally.open_length.saturating_add(1);
         self.unsent_tokens = f64::from(turn.usage.output);
     }
@@ -208,6 +216,31 @@ impl Context {
         let length = std::mem::take(&mut self.tally.open_length);
         self.tally.lengths.extend((length > 0).then_some(length));
         self.summaries = Summaries::after(turns);
+        self.rent.restart(turns);
+    }
+
+    /// From now on a fold takes whole turns, and its host writes their record.
+    pub fn fold_whole_turns(&mut self) {
+        self.rent.whole_turns = true;
+    }
+
+    /// Whether a fold may come to be made.
+    pub fn rewrites(&self) -> bool {
+        self.rewrites
+    }
+
+    pub fn warmth(&self, now: Option<f64>, meter: &Meter) -> Warmth {
+        self.clock.warmth(now, meter)
+    }
+
+    /// Notes that the next request adds at least this much, whatever usage was reported.
+    pub fn add_at_least(&mut self, tokens: f64) {
+        self.unsent_tokens = self.unsent_tokens.max(tokens);
+    }
+
+    /// What to tell the agent, so that it can get what has this id.
+    pub fn way_back(&self, id: &str) -> Option<String> {
+        self.recall.as_ref().map(|recall| recall.instruction(id))
     }
 
     pub fn refers_back(&self) -> bool {

@@ -5,6 +5,7 @@ use super::part::{ByPart, Part};
 use super::shape::{self, Draft, FLOOD_BYTES, HUGE_BYTES, Source};
 use super::{Context, ContextConfig, Cut, CutKind, recall};
 use crate::cost::{Lever, Meter, input_words};
+use crate::instructions::gives_instructions;
 use crate::sense::Observation;
 use crate::{Activity, Mode, hash, lines};
 
@@ -23,6 +24,8 @@ pub(crate) struct Sent {
     pub original: Option<String>,
     /// The agent will lack some of the lines, by our cut or the host's.
     pub abridged: bool,
+    /// The earliest call whose output the text refers to.
+    pub refers_to: Option<u32>,
 }
 
 impl Sent {
@@ -88,7 +91,6 @@ impl Context {
         input_words(seen.call.input, &mut |word| self.history.say(word, meter, &mut self.tally));
         let exact = self.exactness.is_wanted(seen, content, turn) && whole <= MAX_EXACT_BYTES;
         let keeps_bulk = self.came_back(seen, meter) && whole <= MAX_EXACT_BYTES;
-        let subject = self.supersede(seen);
         if whole <= config.small_bytes as usize {
             self.history.show_small(seen.call.output);
             return Sent::default();
@@ -128,7 +130,7 @@ impl Context {
             self.visible.forget_since(call);
         }
         if cut.routine {
-            self.pin_sources(&draft, turn);
+            sent.refers_to = self.pin_sources(&draft, turn);
         }
         if cut.routine || cut.shortens() {
             self.exactness.note_cut(seen, content);
@@ -139,7 +141,7 @@ impl Context {
             id,
             label: seen.label.clone(),
             activity: seen.activity,
-            subject,
+            subject: subject(seen),
             tokens: meter.tokens(self.delivered(sent.shown(seen))),
             cuttable: ByPart::from_fn(|part| {
                 meter.tokens(self.creditable(draft.bytes(part), seen))
@@ -148,9 +150,8 @@ impl Context {
             thinned: draft.thins_numbers && cut.routine,
             fate: Fate::Present,
             gone: false,
-            superseded: false,
+            instructs: self.rewrites && gives_instructions(seen),
             referred_at: None,
-            last_used: turn,
         };
         self.history.push(output, &mut self.tally);
         sent
@@ -189,16 +190,6 @@ impl Context {
         let (call, part) = (output.call, if output.cut.huge { Part::Huge } else { Part::Bulk });
         self.history.need_part(call, part, meter, &mut self.tally);
         true
-    }
-
-    /// Marks the earlier output that this call makes out of date, and returns the call's subject.
-    fn supersede(&mut self, seen: &Observation) -> u32 {
-        let whole_file = seen.reads.first().filter(|_| !seen.ranged && seen.reads.len() == 1);
-        let subject = hash::short(whole_file.map_or(seen.identity, hash::of));
-        if let Some(earlier) = self.history.latest(subject) {
-            earlier.superseded = true;
-        }
-        subject
     }
 
     /// The bytes that leaving out `bytes` spares, given that the host would not have sent them all.
@@ -275,14 +266,23 @@ impl Context {
         }
     }
 
-    /// Notes on each earlier output that `draft` refers to it.
-    fn pin_sources(&mut self, draft: &Draft, turn: u32) {
+    /// Notes on each earlier output that `draft` refers to it, and returns the earliest.
+    fn pin_sources(&mut self, draft: &Draft, turn: u32) -> Option<u32> {
+        let mut earliest = None;
         for reference in &draft.references {
             if let Source::Call(call) = reference.source
                 && let Some(source) = self.history.get_mut(call)
             {
                 source.referred_at = Some(turn);
+                earliest = Some(call.min(earliest.unwrap_or(call)));
             }
         }
+        earliest
     }
+}
+
+/// The same for two reads of a whole file, and for the same call made twice.
+fn subject(seen: &Observation) -> u32 {
+    let whole_file = seen.reads.first().filter(|_| !seen.ranged && seen.reads.len() == 1);
+    hash::short(whole_file.map_or(seen.identity, hash::of))
 }

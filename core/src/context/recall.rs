@@ -135,3 +135,19 @@ impl Recall {
 pub(super) fn id(hash: u64) -> String {
     format!("o{:010x}", hash >> 24)
 }
+
+/// The id by which an output is recalled.
+pub(crate) fn original_id(output: &str) -> String {
+    id(crate::hash::of(output))
+}
+
+/// The id by which a folded call is recalled, from its number. Each call has a line in the record,
+/// so it is short.
+pub(crate) fn folded_id(call: usize) -> String {
+    format!("c{call}")
+}
+
+/// The number of the folded call that an id names.
+pub(crate) fn folded_call(id: &str) -> Option<u32> {
+    id.strip_prefix('c')?.parse().ok()
+}

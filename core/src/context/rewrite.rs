@@ -1,17 +1,11 @@
-//! Changes to history that was already sent, and the elision that pays for them.
+//! Changes to history that was already sent.
 
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::elision;
-use super::warmth::Warmth;
 use super::{Context, ContextConfig};
-use crate::Mode;
 use crate::cost::{Meter, whole};
-
-/// Warm elision acts once its gains so far would cover this many more re-fetches.
-const SURPLUS_REQUESTS: f64 = 3.0;
 
 /// A change to history, to apply before the next request and to keep from then on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +16,8 @@ pub struct Rewrite {
     pub elided: Vec<Elided>,
     /// Whole turns to replace with a summary.
     pub summary: Option<Summary>,
+    /// In a [`Conversation`](crate::Conversation), the last turn that a fold replaced whole.
+    pub folded_through: Option<u32>,
     /// The turns, from 1, whose thinking blocks must go for good: each is bound to text that changed.
     pub drop_thinking: Vec<u32>,
     /// Why now.
@@ -83,20 +79,24 @@ impl Context {
         let mut rewrite = Rewrite {
             elided: Vec::new(),
             summary: None,
+            folded_through: None,
             drop_thinking: Vec::new(),
             reason: RewriteReason::Age,
         };
         if let Some(turns) = config.keep_last_turns {
             self.elide_through(meter.turns().saturating_sub(turns), &mut rewrite, meter);
         }
-        let warmth = self.clock.warmth(now);
-        if self.elides(config, warmth, meter)
-            && let Some(choice) = self.choose(meter, warmth)
+        let warmth = self.clock.warmth(now, meter);
+        if !self.rent.whole_turns
+            && let Some(due) = self.fold_due(config, warmth, meter)
         {
-            choice.calls.iter().for_each(|&call| self.elide(call, &mut rewrite, meter));
-            let (expected_gain, cold_cache) =
-                (choice.expected_gain.round(), warmth == Warmth::Cold);
-            rewrite.reason = RewriteReason::Pays { expected_gain, cold_cache };
+            self.book_fold(due.through, warmth, meter);
+            let outputs = self.history.through(due.through).iter();
+            let calls = outputs.filter(|output| output.can_go(due.through)).map(|it| it.call);
+            for call in calls.collect::<Vec<_>>() {
+                self.elide(call, &mut rewrite, meter);
+            }
+            rewrite.reason = due.reason;
         }
         self.prevent_overflow(config, &mut rewrite, meter);
 
@@ -118,26 +118,6 @@ impl Context {
         let joined = self.thoughtless.pop_if(|last| last.end().saturating_add(1) >= *turns.start());
         self.thoughtless.push(*joined.as_ref().unwrap_or(&turns).start()..=*turns.end());
         dropped
-    }
-
-    /// Whether elision acts in this run, as against being priced only.
-    pub(super) fn elides(&self, config: &ContextConfig, warmth: Warmth, meter: &Meter) -> bool {
-        let evidence = &self.experience.elision[warmth];
-        let earned = match warmth {
-            Warmth::Warm => evidence.surplus() > SURPLUS_REQUESTS * meter.request_price(),
-            // The write is due anyway, so only re-fetches can lose, and those are priced per output.
-            Warmth::Cold => evidence.balance > 0.0,
-        };
-        self.rewrites && self.recall.is_some() && config.elision == Mode::On && earned
-    }
-
-    /// Finds what pays to elide now, and books it in the tally as if it were done.
-    pub(super) fn choose(&mut self, meter: &Meter, warmth: Warmth) -> Option<elision::Choice> {
-        let turns_left = self.experience.turns_left(self.tally.open_length);
-        let choice = elision::choose(&self.history, &self.experience, meter, turns_left, warmth)?;
-        choice.calls.iter().for_each(|&call| self.history.count_as_elided(call, warmth));
-        self.tally.elision[warmth] -= choice.write_price;
-        Some(choice)
     }
 
     /// Elides the outputs of the turns up to `turn`, but for those that a later turn refers to.

@@ -86,18 +86,17 @@ impl From<StoredTally> for Tally {
 struct StoredKind {
     gain: StoredGain,
     shortened: StoredNeed,
-    idle: [StoredNeed; 3],
 }
 
 impl From<Kind> for StoredKind {
-    fn from(Kind { gain, shortened, idle }: Kind) -> Self {
-        Self { gain: gain.into(), shortened: shortened.into(), idle: idle.map(Into::into) }
+    fn from(Kind { gain, shortened }: Kind) -> Self {
+        Self { gain: gain.into(), shortened: shortened.into() }
     }
 }
 
 impl From<StoredKind> for Kind {
-    fn from(StoredKind { gain, shortened, idle }: StoredKind) -> Self {
-        Self { gain: gain.into(), shortened: shortened.into(), idle: idle.map(Into::into) }
+    fn from(StoredKind { gain, shortened }: StoredKind) -> Self {
+        Self { gain: gain.into(), shortened: shortened.into() }
     }
 }
 

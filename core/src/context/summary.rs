@@ -55,6 +55,11 @@ impl Summaries {
         self.through
     }
 
+    /// A fold has recorded the turns up to `turn`, so they need no summary.
+    pub fn folded(&mut self, turn: u32) {
+        *self = Self::after(turn.max(self.through));
+    }
+
     pub fn was_asked(&self) -> bool {
         self.asked_at.is_some()
     }

@@ -1,4 +1,4 @@
-//! The state of the cache at an elision. Each earns its place apart: on a cold one the write is free.
+//! The state of the cache at a fold. Each earns its place apart: on a cold one the write is free.
 
 use std::ops::{Index, IndexMut};
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Warmth {
+pub(crate) enum Warmth {
     Warm,
     Cold,
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::outline::Round;
 use super::{HostRequest, Message, Speaker, ToolCall};
-use crate::context::original_id;
+use crate::context::{folded_call, original_id};
 use crate::{Route, Tool};
 
 /// A framework runs only tools that it knows, so its adapter puts a call to one of ours in the
@@ -53,11 +53,12 @@ pub(super) fn behind_stand_in(call: &ToolCall) -> Option<(&str, &Value)> {
 }
 
 /// The controller's own answer to a call, which comes before the message at `before`. An error is
-/// an answer too.
+/// an answer too. `earlier_call` gives all of the call with a number.
 pub(super) fn answer(
     route: &Route,
     request: &HostRequest,
     before: usize,
+    earlier_call: impl Fn(u32) -> Option<String>,
 ) -> Option<Result<String, String>> {
     match route {
         Route::Direct | Route::Dispatch { .. } => None,
@@ -67,8 +68,9 @@ pub(super) fn answer(
             let is_original = |message: &&Message| {
                 message.role == Speaker::Tool && original_id(&message.text) == *id
             };
-            let found = request.history[..before].iter().rfind(is_original);
-            let text = found.map(|result| result.text.clone());
+            let original =
+                || Some(request.history[..before].iter().rfind(is_original)?.text.clone());
+            let text = folded_call(id).map_or_else(original, earlier_call);
             Some(text.ok_or_else(|| format!("No output is kept under {id}.")))
         }
     }

@@ -1,6 +1,7 @@
 //! Takes each request from where the journal stands to its edits.
 
 use super::journal::{Event, Exchange, Journal, Sending};
+use super::miss::{self, CacheMiss, Head};
 use super::outline::{self, Round};
 use super::player::Player;
 use super::{CacheMarkers, Edits, Follower, HostRequest, Speaker};
@@ -25,12 +26,15 @@ pub(super) struct Engine {
     knowledge: Knowledge,
     /// The rounds of the last request.
     rounds: Vec<Round>,
-    /// The last request could not be sent as the one before it was, and that is our doing.
-    lost_cache: bool,
+    /// What the host changed for the last request, if the cache was still warm.
+    change: Option<CacheMiss>,
+    /// The same, once the response has shown that it mattered.
+    pub cache_miss: Option<CacheMiss>,
 }
 
 impl Engine {
-    pub fn new(run: Run) -> Self {
+    pub fn new(mut run: Run) -> Self {
+        run.fold_whole_turns();
         let follower = Follower::new(run.clone());
         Self::with(Journal::new(run), follower, Knowledge::Whole)
     }
@@ -47,7 +51,7 @@ impl Engine {
 
     fn with(journal: Journal, follower: Follower, knowledge: Knowledge) -> Self {
         let player = Player::new(follower);
-        Self { journal, player, knowledge, rounds: Vec::new(), lost_cache: false }
+        Self { journal, player, knowledge, rounds: Vec::new(), change: None, cache_miss: None }
     }
 
     /// The journal, with the account at its end.
@@ -71,6 +75,9 @@ impl Engine {
         self.rounds.extend(outline::rounds_after(&self.rounds, request.history));
 
         let is_continued = self.journal.is_continued_by(settled, &self.rounds[settled..]);
+        let head = Head::of(request);
+        let compared = if is_continued { &[][..] } else { &self.rounds };
+        let change = miss::first_change(self.journal.exchanges(), head, compared);
         if !is_continued {
             self.realign(request);
         } else if self.knowledge != Knowledge::Whole {
@@ -78,7 +85,8 @@ impl Engine {
         }
         self.knowledge = Knowledge::Whole;
         if self.journal.exchanges().len() < self.rounds.len() {
-            self.advance(request, is_continued);
+            self.advance(request, head, is_continued);
+            self.change = change.filter(|_| self.player.is_warm());
         }
         if !is_continued {
             self.journal.record(Event::account(&self.player.follower));
@@ -89,10 +97,13 @@ impl Engine {
     /// Rebuilds all that was sent. `with_accounts` is for a history that is just as it was.
     fn replay(&self, request: &HostRequest, with_accounts: bool) -> Result<Player> {
         let mut player = Player::new(Follower::new(self.journal.seed.clone()));
-        for (round, Exchange { request: sending, events }) in
-            self.rounds.iter().zip(self.journal.exchanges())
+        for (number, Exchange { request: sending, events }) in
+            self.journal.exchanges().iter().enumerate()
         {
-            player.play(round, sending, request);
+            let (round, so_far) = (&self.rounds[number], &self.rounds[..=number]);
+            player.play(so_far, sending, request);
+            sending.fold.into_iter().for_each(|fold| player.fold(fold, so_far, request.history));
+            player.end_round(round, request.history);
             player.add_note(round, sending.note.clone(), request.history);
             for event in events {
                 match event {
@@ -131,19 +142,36 @@ impl Engine {
     }
 
     /// Plays the round that is new. `is_continued` says that the host changed nothing before it.
-    fn advance(&mut self, request: &HostRequest, is_continued: bool) {
+    fn advance(&mut self, request: &HostRequest, head: Head, is_continued: bool) {
         let Some((round, earlier)) = self.rounds.split_last() else { return };
         let made_under = self.journal.exchanges().last().and_then(Exchange::sent);
         self.player.list(earlier, request.history);
-        self.lost_cache = match made_under {
+        let lost_cache = match made_under {
             Some(digest) => is_continued && digest != self.player.view.digest(),
             None => !earlier.is_empty() && !self.player.follower.run().is_passive(),
         };
 
         let now = request.now.filter(|now| now.is_finite());
         let whole = request.provider_keeps_history && self.player.follower.run().refers_back();
-        let mut sending = Sending { round: round.hashes, now, made_under, whole, note: None };
-        sending.note = self.player.play(round, &sending, request);
+        let marked =
+            request.lacks_cache_markers && self.player.follower.run().lifetime_to_mark().is_some();
+        let mut sending = Sending {
+            round: round.hashes,
+            now,
+            made_under,
+            whole,
+            head,
+            lost_cache,
+            marked,
+            note: None,
+            fold: None,
+        };
+        self.player.play(&self.rounds, &sending, request);
+        sending.fold = self.player.fold_due(&self.rounds, lost_cache);
+        if let Some(fold) = sending.fold {
+            self.player.fold(fold, &self.rounds, request.history);
+        }
+        sending.note = self.player.end_round(round, request.history);
         self.player.add_note(round, sending.note.clone(), request.history);
         self.journal.open(sending);
     }
@@ -186,11 +214,9 @@ impl Engine {
 
     pub fn response(&mut self, turn: Turn) {
         self.journal.record(Event::Response(turn.clone()));
-        let usage = turn.usage;
+        let missed = self.player.follower.run().misses_cache(&turn.usage);
+        self.cache_miss = self.change.take().filter(|_| missed);
         self.player.respond(turn);
-        if std::mem::take(&mut self.lost_cache) {
-            self.player.follower.run_mut().charge_lost_cache(&usage);
-        }
     }
 
     pub fn answer(&mut self, id: &str, text: &str, usage: Option<Usage>) -> Answered {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::sense::Observation;
 use crate::{Action, Call, Result, Rewrite, Run, Step, saved};
 
 /// A [`Run`] with the notes, the notice and the stop that its steps left to be delivered.
@@ -81,7 +82,15 @@ impl Follower {
 
     /// Reports a finished call. Only the step's output and original are left to the caller.
     pub fn observe(&mut self, call: Call) -> Step {
-        let step = self.run.observe(call);
+        self.observe_and(call, |_, _| {})
+    }
+
+    pub(super) fn observe_and(
+        &mut self,
+        call: Call,
+        look: impl FnOnce(&Observation, Option<u32>),
+    ) -> Step {
+        let step = self.run.observe_and(call, look);
         let overwrite = step.overwrite.as_ref().and_then(|overwrite| overwrite.message.as_ref());
         overwrite.into_iter().for_each(|message| self.note(message));
         match &step.action {

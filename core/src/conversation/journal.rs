@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Follower;
+use super::fold::Fold;
+use super::miss::Head;
 use super::outline::{Hashes, Round};
 use crate::saved::{self, is_default};
 use crate::{Error, Result, Run, Turn, Usage};
@@ -36,6 +38,16 @@ pub(super) struct Sending {
     /// What follows its last result. The guard that wrote it may have been replaced since.
     #[serde(skip_serializing_if = "is_default")]
     pub note: Option<String>,
+    pub head: Head,
+    /// It could not be sent as the request before it was, and that is our doing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lost_cache: bool,
+    /// It would have had no cache markers without us.
+    #[serde(skip_serializing_if = "is_default")]
+    pub marked: bool,
+    /// The fold that was made for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fold: Option<Fold>,
 }
 
 /// Something that happened to the last request.

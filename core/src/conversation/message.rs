@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::saved::is_default;
-use crate::{Host, Result, Task, Tool, hash};
+use crate::{Host, Result, Task, Tool, hash, json_size};
 
 /// Who a message is from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +98,12 @@ impl Message {
     pub fn result(call_id: impl Into<String>, output: impl Into<String>) -> Self {
         let call_id = Some(call_id.into());
         Self { role: Speaker::Tool, text: output.into(), call_id, ..Self::default() }
+    }
+
+    /// About how many bytes of it the model reads.
+    pub(super) fn bytes(&self) -> usize {
+        let calls = self.calls.iter().map(|call| call.tool.len() + json_size::of(&call.input));
+        self.text.len() + calls.sum::<usize>()
     }
 
     /// Extends `hash` with the message. Hosts strip old thinking, so that does not count.

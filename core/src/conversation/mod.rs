@@ -9,9 +9,11 @@
 mod calls;
 mod edits;
 mod engine;
+mod fold;
 mod follower;
 mod journal;
 mod message;
+mod miss;
 mod outline;
 mod player;
 mod view;
@@ -20,6 +22,7 @@ pub use edits::{CacheMarkers, Change, Edits};
 pub use follower::Follower;
 pub use journal::Unsaved;
 pub use message::{HostRequest, Message, Speaker, ToolCall};
+pub use miss::CacheMiss;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -27,8 +30,8 @@ use serde_json::value::RawValue;
 
 use self::engine::Engine;
 use crate::{
-    Answered, Controller, Error, Ledger, Outcome, Request, Result, Route, Run, Step, Task, Trace,
-    Turn, Usage, hash, saved,
+    Answered, Controller, Error, Ledger, Outcome, Request, Result, Rewrite, Route, Run, Step, Task,
+    Trace, Turn, Usage, hash, saved,
 };
 
 /// One conversation under the controller. Its host hands over each request and gets back the
@@ -131,6 +134,21 @@ impl Conversation {
     /// What was decided about each result that the last request added.
     pub fn steps(&self) -> &[Step] {
         self.engine().map_or(&[], |engine| &engine.player.steps)
+    }
+
+    /// What the host changed, if the last response missed a warm cache.
+    pub fn cache_miss(&self) -> Option<CacheMiss> {
+        self.engine()?.cache_miss
+    }
+
+    /// The note that ends those results.
+    pub fn note(&self) -> Option<&str> {
+        self.engine()?.journal.exchanges().last()?.request.note.as_deref()
+    }
+
+    /// How the last request rewrote what had been sent, and why. The edits already hold it.
+    pub fn rewrite(&self) -> Option<&Rewrite> {
+        self.engine()?.player.rewrite.as_ref()
     }
 
     /// The open questions for a model. Answer them after a request, then repeat that request.

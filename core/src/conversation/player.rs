@@ -3,27 +3,32 @@
 //! A live request and a rebuild from the journal both come through here, so they cannot disagree.
 
 use super::calls::{self, Pair};
+use super::fold::{Facts, Fold, Folded, Past, recalled};
 use super::journal::{Event, Sending};
 use super::outline::Round;
-use super::view::{Form, View};
+use super::view::View;
 use super::{Follower, HostRequest, Message, Speaker};
+use crate::context::{Due, Warmth};
+use crate::cost::count;
 use crate::tools::through_loader;
-use crate::{Answered, Call, Rewrite, Route, Step, Turn, Usage};
+use crate::{Answered, Call, Rewrite, RewriteReason, Route, Step, Turn, Usage};
 
 #[derive(Clone, Debug)]
 pub(super) struct Player {
     pub follower: Follower,
     pub view: View,
-    /// Every observed call, in the run's order.
-    pairs: Vec<Pair>,
+    /// Every observed call in the run's order, where history may be rewritten.
+    calls: Vec<Facts>,
     /// The steps of the last round's calls.
     pub steps: Vec<Step>,
-    /// Rewrites that are not yet in the view.
-    rewrites: Vec<Rewrite>,
+    /// How the last round's request rewrote what had been sent.
+    pub rewrite: Option<Rewrite>,
+    /// The rewrites of the run's own that are not yet in the view.
+    unapplied: Vec<Rewrite>,
     forced: Vec<String>,
-    /// The time of the last round's request.
-    now: Option<f64>,
-    /// Whether that request awaits its response.
+    /// The last round's request.
+    sending: Sending,
+    /// Whether it awaits its response.
     awaiting: bool,
 }
 
@@ -31,22 +36,27 @@ impl Player {
     pub fn new(follower: Follower) -> Self {
         let mut view = View::default();
         view.set_policy(follower.run().policy(), &[]);
-        let (pairs, steps, rewrites, forced) = Default::default();
-        Self { follower, view, pairs, steps, rewrites, forced, now: None, awaiting: false }
+        let (calls, steps, unapplied, forced) = Default::default();
+        let (rewrite, sending, awaiting) = Default::default();
+        Self { follower, view, calls, steps, rewrite, unapplied, forced, sending, awaiting }
     }
 
-    /// Plays a round, and returns the note that the run would end it with.
-    pub fn play(
-        &mut self,
-        round: &Round,
-        sending: &Sending,
-        request: &HostRequest,
-    ) -> Option<String> {
+    /// Plays the last of `rounds`, up to where a fold may be made.
+    pub fn play(&mut self, rounds: &[Round], sending: &Sending, request: &HostRequest) {
+        let Some((round, earlier)) = rounds.split_last() else { return };
+        self.apply_rewrites(earlier, request.history);
         self.close_turn();
         let history = request.history;
         self.view.add_round(round, sending.made_under.or(self.digest_if_passive()));
         self.restore_calls(round, history);
-        self.steps.clear();
+        (self.steps, self.rewrite) = (Vec::new(), None);
+        let reply = &history[round.reply.clone()];
+        let bytes = if reply.is_empty() {
+            request.system.len()
+        } else {
+            reply.iter().map(Message::bytes).sum()
+        };
+        self.follower.run_mut().note_reply(bytes, reply.iter().map(|it| it.text.len()).sum());
         let mut pairs = calls::pairs(round, history).into_iter().peekable();
         for at in round.news.clone() {
             if let Some(pair) = pairs.next_if(|pair| pair.result == at) {
@@ -55,8 +65,42 @@ impl Player {
                 self.follower.prompt(&history[at].text);
             }
         }
-        (self.now, self.awaiting) = (sending.now, true);
-        self.prepare();
+        (self.sending, self.awaiting) = (sending.clone(), true);
+    }
+
+    pub fn is_warm(&self) -> bool {
+        self.follower.run().warmth(self.sending.now) == Warmth::Warm
+    }
+
+    /// The fold that is due for the round just played. `is_cold` is known beyond the clock.
+    pub fn fold_due(&self, rounds: &[Round], is_cold: bool) -> Option<Fold> {
+        let run = self.follower.run();
+        let Due { through, room, reason } =
+            run.fold_due(if is_cold { Warmth::Cold } else { run.warmth(self.sending.now) })?;
+        Some(Fold { recent_turns: count(rounds.len() - 1).checked_sub(through)?, room, reason })
+    }
+
+    pub fn fold(&mut self, fold: Fold, rounds: &[Round], history: &[Message]) {
+        let Some(through) = count(rounds.len() - 1).checked_sub(fold.recent_turns) else { return };
+        let past = Past { history, rounds: &rounds[..=through as usize], calls: &self.calls };
+        let Folded { record, other_bytes } =
+            past.fold(self.follower.run(), fold.room, &mut self.view);
+        let warmth = match fold.reason {
+            RewriteReason::Pays { cold_cache: true, .. } => Warmth::Cold,
+            _ => Warmth::Warm,
+        };
+        self.follower.run_mut().folded(through, &record, other_bytes, warmth);
+        let (elided, summary, drop_thinking) = Default::default();
+        let (folded_through, reason) = (Some(through), fold.reason);
+        self.rewrite = Some(Rewrite { elided, summary, folded_through, drop_thinking, reason });
+    }
+
+    /// Ends the round just played, and returns the note that the run would end it with.
+    pub fn end_round(&mut self, round: &Round, history: &[Message]) -> Option<String> {
+        // A round that we only catch up with is no place for a rewrite. The newest will have its fold.
+        if !self.sending.whole {
+            self.prepare();
+        }
         self.view.edits.notice = self.follower.take_notice();
         place_for_note(round, history).and_then(|_| self.follower.take_note())
     }
@@ -103,7 +147,14 @@ impl Player {
     pub fn respond(&mut self, turn: Turn) {
         let run = self.follower.run_mut();
         if std::mem::take(&mut self.awaiting) {
+            let usage = turn.usage;
+            let cache_before = run.ledger_of_prompt().cache.net();
             run.turn_of_known_history(turn);
+            if self.sending.marked {
+                run.credit_markers(&usage, cache_before);
+            } else if self.sending.lost_cache {
+                run.charge_lost_cache(&usage);
+            }
         } else {
             run.pay_again(&turn);
         }
@@ -115,30 +166,20 @@ impl Player {
         self.view.list(rounds, history);
     }
 
-    pub fn apply_rewrites(&mut self, rounds: &[Round], history: &[Message]) {
-        for Rewrite { elided, summary, .. } in std::mem::take(&mut self.rewrites) {
+    fn apply_rewrites(&mut self, rounds: &[Round], history: &[Message]) {
+        for Rewrite { elided, summary, .. } in std::mem::take(&mut self.unapplied) {
             for elided in elided {
-                if let Some(pair) = self.pairs.get((elided.call as usize).wrapping_sub(1)) {
-                    self.view.form_mut(pair.result).output = Some(elided.stub);
+                if let Some(call) = self.calls.get_mut((elided.call as usize).wrapping_sub(1)) {
+                    self.view.form_mut(call.pair.result).output = Some(elided.stub);
+                    call.refers_to = None;
                 }
             }
-            if let Some(summary) = summary {
-                self.summarize(&rounds[..=summary.through_turn as usize], history, summary.text);
+            if let Some(summary) = summary
+                && let Some(rounds) = rounds.get(..=summary.through_turn as usize)
+            {
+                Past { history, rounds, calls: &self.calls }
+                    .summarize(summary.text, &mut self.view);
             }
-        }
-    }
-
-    /// Replaces the turns of `rounds` with one result that holds their summary.
-    fn summarize(&mut self, rounds: &[Round], history: &[Message], summary: String) {
-        let mut with_calls = rounds.iter().filter_map(|round| {
-            let last_result = calls::pairs(round, history).last()?.result;
-            Some(round.reply.start..last_result + 1)
-        });
-        let Some(last) = with_calls.next_back() else { return };
-        with_calls.for_each(|turn| self.view.remove(turn));
-        for at in last.clone().filter(|&at| history[at].role == Speaker::Tool) {
-            let output = if at + 1 == last.end { &summary } else { "[See the summary below.]" };
-            *self.view.form_mut(at) = Form { output: Some(output.into()), ..Form::default() };
         }
     }
 
@@ -148,7 +189,11 @@ impl Player {
     }
 
     fn prepare(&mut self) {
-        self.rewrites.extend(self.follower.prepare(self.now));
+        if let Some(rewrite) = self.follower.prepare(self.sending.now) {
+            self.unapplied.push(rewrite.clone());
+            let folded_through = self.rewrite.take().and_then(|fold| fold.folded_through);
+            self.rewrite = Some(Rewrite { folded_through, ..rewrite });
+        }
     }
 
     /// The history holds the calls that the host ran, so that its approvals see real names. The
@@ -173,12 +218,14 @@ impl Player {
         let (call, result) = (pair.call(request.history), &request.history[pair.result]);
         let (tool, input) = calls::behind_stand_in(call).unwrap_or((&call.tool, &call.input));
         let route = self.follower.run().route(tool, input);
-        let answer = calls::answer(&route, request, pair.reply);
+        let answer = calls::answer(&route, request, pair.reply, |number| {
+            Some(recalled(self.calls.get((number as usize).checked_sub(1)?)?, request.history))
+        });
         let (tool, input) = match &route {
             Route::Dispatch { tool, input } => (tool.as_str(), input),
             _ => (tool, input),
         };
-        let step = self.follower.observe(match &answer {
+        let observed = match &answer {
             Some(Ok(text)) => Call::new(tool, input, text),
             Some(Err(text)) => Call { is_error: true, ..Call::new(tool, input, text) },
             None => Call {
@@ -189,11 +236,20 @@ impl Player {
                 at: sending.now,
                 ..Call::new(tool, input, &result.text)
             },
+        };
+        let may_fold = self.follower.run().may_fold();
+        let mut kept_bytes = 0;
+        let step = self.follower.observe_and(observed, |seen, refers_to| {
+            if may_fold {
+                let facts = Facts::new(pair, seen, refers_to, answer.is_some());
+                kept_bytes = facts.kept_bytes;
+                self.calls.push(facts);
+            }
         });
+        self.follower.run_mut().note_kept(kept_bytes);
         if step.output != result.text {
             self.view.form_mut(pair.result).output = Some(step.output.clone());
         }
-        self.pairs.push(pair);
         self.steps.push(step);
     }
 }

@@ -67,7 +67,10 @@ impl View {
     }
 
     pub fn remove(&mut self, messages: Range<usize>) {
-        messages.for_each(|at| *self.form_mut(at) = Form { removed: true, ..Form::default() });
+        for at in messages {
+            let form = self.form_mut(at);
+            (form.removed, form.output, form.note) = (true, None, None);
+        }
     }
 
     fn unlist(&mut self) {

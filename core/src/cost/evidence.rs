@@ -32,9 +32,14 @@ impl Evidence {
         self.surplus() > 0.0
     }
 
+    /// The largest gain of one task.
+    pub fn largest(&self) -> f64 {
+        self.best.max(self.latest)
+    }
+
     /// The balance without its luckiest task.
     pub fn surplus(&self) -> f64 {
-        self.balance - self.best.max(self.latest)
+        self.balance - self.largest()
     }
 }
 

@@ -10,6 +10,10 @@ use super::{Ledger, Lever, Prices, TokenRate, Usage, whole};
 const REQUEST_OUTPUT_TOKENS: f64 = 100.0;
 /// A prompt that falls below this share of the last one was compacted.
 const COMPACTED_BELOW: f64 = 0.8;
+/// Past this multiple of its estimate, and its wrapping, a turn's growth is not all from its results.
+/// The rest may be an attachment or a harness's message, so no fold is credited with it.
+const RATE_TOLERANCE: f64 = 1.25;
+const WRAPPING_TOKENS: f64 = 100.0;
 /// A provider caches nothing of a prompt below one of these sizes, depending on the model.
 const SMALLEST_CACHED: [u32; 4] = [512, 1024, 2048, 4096];
 /// The commonest of them.
@@ -47,6 +51,9 @@ impl Changes {
 struct Growth {
     /// The tokens of the last response.
     reply: u32,
+    /// Its usage was recorded before it had ended, so it had more than that.
+    #[serde(default)]
+    reply_is_low: bool,
     /// The bytes of the results and messages after it.
     text: usize,
     /// In a replay, the bytes of that which would not have been sent.
@@ -70,7 +77,7 @@ pub struct Meter {
     /// What each turn's reply and results add to the prompt, for every turn but the last.
     #[serde(with = "crate::packed::list")]
     grown: Vec<u32>,
-    /// The part of that which the user wrote, by turn.
+    /// The part of that which a fold leaves, by turn: the user's words, and what we cannot explain.
     heard: BTreeMap<u32, f64>,
     turns: u32,
     /// The cost of each response that had an id, by the id's hash.
@@ -206,6 +213,39 @@ impl Meter {
         self.rewrite(1, folded - summary);
     }
 
+    /// The tokens of `turn` that a fold would take.
+    pub fn foldable(&self, turn: u32) -> f64 {
+        let grown = self.grown.get((turn as usize).wrapping_sub(1)).copied().unwrap_or(0);
+        (f64::from(grown) - self.heard.get(&turn).copied().unwrap_or(0.0)).max(0.0)
+    }
+
+    /// The tokens that come before the first turn, which no rewrite touches.
+    pub(crate) fn opening(&self) -> f64 {
+        (self.size - self.grown.iter().copied().map(f64::from).sum::<f64>()).max(0.0)
+    }
+
+    /// Notes, in a replay, that the last response's usage was recorded before it had ended.
+    pub fn doubt_reply(&mut self) {
+        self.growth.reply_is_low = true;
+    }
+
+    /// Notes that the last response had at least this many tokens, whatever its usage said.
+    pub(crate) fn note_reply(&mut self, tokens: f64) {
+        self.growth.reply_is_low |= f64::from(self.growth.reply) < tokens;
+        self.growth.reply = self.growth.reply.max(whole(tokens));
+    }
+
+    /// Takes `tokens` off the newest turns, as when a provider drops their reasoning.
+    fn shed(&mut self, mut tokens: u32) {
+        for grown in self.grown.iter_mut().rev() {
+            if tokens == 0 {
+                break;
+            }
+            let share = tokens.min(*grown);
+            (*grown, tokens) = (*grown - share, tokens - share);
+        }
+    }
+
     fn rewrite(&mut self, from_turn: u32, freed: f64) {
         self.history.note(Lever::Elision, -freed);
         self.size = (self.size - freed).max(0.0);
@@ -238,6 +278,10 @@ impl Meter {
         }
         let room = (prompt - self.recorded - self.tokens(text.saturating_sub(cut))).max(0.0);
         self.change_unsent(Lever::Shaping, -self.tokens(cut).min(room));
+        // What the recording itself shed may be text that a fold was already credited with.
+        let elision = Lever::Elision as usize;
+        let folded = (self.history.removed[elision] - self.history.added[elision]).max(0.0);
+        self.history.removed[elision] -= (self.recorded - prompt).clamp(0.0, folded);
         self.read_rates(recorded, self.recorded);
         self.recorded = prompt;
         let resent = self.prefix.net() + self.history.net();
@@ -269,6 +313,12 @@ impl Meter {
         if before > 0.0 {
             let tokens = f64::from(usage.prompt()) - before - f64::from(growth.reply);
             self.rate.learn(growth.text, tokens);
+            let unexplained = tokens - RATE_TOLERANCE * self.tokens(growth.text) - WRAPPING_TOKENS;
+            // Where the reply is not known, only a message of the user's can bring something else.
+            let may_be_reply = growth.reply_is_low && !self.heard.contains_key(&self.turns);
+            if unexplained > 0.0 && !may_be_reply {
+                *self.heard.entry(self.turns).or_default() += unexplained;
+            }
         }
         growth
     }
@@ -324,6 +374,11 @@ impl Meter {
         let assumed =
             Usage { cache_read: whole(self.size), input: whole(new_tokens), ..Usage::default() };
         let usage = if usage.prompt() == 0 { &assumed } else { usage };
+        if self.rewritten_from.is_some() {
+            // The usage shows what the rewrite really freed, which includes the thinking it dropped.
+            let more = self.size + new_tokens - f64::from(usage.prompt());
+            self.history.note(Lever::Elision, -more);
+        }
         let usual_hit = self.usual_hit;
         self.read_rates(usage, self.size);
         if self.rewritten_from.is_some() {
@@ -363,6 +418,9 @@ impl Meter {
 
     fn bill(&mut self, usage: &Usage, prefix_price: f64) {
         let prompt = f64::from(usage.prompt());
+        if prompt > 0.0 {
+            self.shed(whole(self.size - prompt));
+        }
         if self.turns > 0 {
             self.grown.push(if self.size > 0.0 { whole(prompt - self.size) } else { 0 });
         }

@@ -23,7 +23,7 @@ pub use words::{input_words, words};
 
 /// A non-negative amount as a whole number, saturating.
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "`as` saturates")]
-pub(crate) fn whole(amount: f64) -> u32 {
+pub fn whole(amount: f64) -> u32 {
     amount.round() as u32
 }
 

@@ -27,6 +27,11 @@ pub struct Prices {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub input_dollars: Option<f64>,
+    /// How long the provider keeps a cached prompt by default, in seconds. Without it that is five
+    /// minutes where writes are billed, and otherwise thirty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub cache_seconds: Option<u32>,
 }
 
 impl Default for Prices {
@@ -37,6 +42,7 @@ impl Default for Prices {
             cache_write_1h: 2.0,
             output: 5.0,
             input_dollars: None,
+            cache_seconds: None,
         }
     }
 }

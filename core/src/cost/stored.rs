@@ -89,21 +89,29 @@ pub(crate) struct StoredPrices {
     cache_write_1h: f64,
     output: f64,
     input_dollars: Option<f64>,
+    cache_seconds: Option<u32>,
 }
 
 impl From<Prices> for StoredPrices {
     fn from(
-        Prices { cache_read, cache_write, cache_write_1h, output, input_dollars }: Prices,
+        Prices { cache_read, cache_write, cache_write_1h, output, input_dollars, cache_seconds }: Prices,
     ) -> Self {
-        Self { cache_read, cache_write, cache_write_1h, output, input_dollars }
+        Self { cache_read, cache_write, cache_write_1h, output, input_dollars, cache_seconds }
     }
 }
 
 impl From<StoredPrices> for Prices {
     fn from(
-        StoredPrices { cache_read, cache_write, cache_write_1h, output, input_dollars }: StoredPrices,
+        StoredPrices {
+            cache_read,
+            cache_write,
+            cache_write_1h,
+            output,
+            input_dollars,
+            cache_seconds,
+        }: StoredPrices,
     ) -> Self {
-        Self { cache_read, cache_write, cache_write_1h, output, input_dollars }
+        Self { cache_read, cache_write, cache_write_1h, output, input_dollars, cache_seconds }
     }
 }
 

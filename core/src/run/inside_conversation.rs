@@ -4,8 +4,9 @@
 //! (the ledger, the guard and all that is to be learned) cannot, and must count each event once.
 
 use super::Run;
+use crate::context::{Due, Warmth};
 use crate::cost::Lever;
-use crate::{CacheLifetime, Mode, Turn, Usage, hash};
+use crate::{CacheLifetime, Ledger, Mode, Turn, Usage, hash};
 
 impl Run {
     /// As [`Run::turn`], where compaction is read off the history and not guessed from its size.
@@ -28,6 +29,25 @@ impl Run {
         let missed = f64::from(usage.prompt() - usage.cache_read.min(usage.prompt()));
         let premium = self.meter.miss_price() - self.meter.prices().cache_read;
         self.meter.book(Lever::Cache, -missed * premium.max(0.0));
+    }
+
+    pub(crate) fn ledger_of_prompt(&self) -> &Ledger {
+        &self.meter.ledger
+    }
+
+    /// Credits a request that would have had no cache at all. That covers whatever else the cache
+    /// lever was given for it, since its balance stood at `before`.
+    pub(crate) fn credit_markers(&mut self, usage: &Usage, before: f64) {
+        let uncached = Usage { input: usage.prompt(), output: usage.output, ..Usage::default() };
+        let gain = self.meter.prices().cost(&uncached) - self.meter.prices().cost(usage);
+        self.meter.book(Lever::Cache, before + gain - self.meter.ledger.cache.net());
+    }
+
+    /// Whether a request read clearly less from the cache than the last one had left there.
+    pub(crate) fn misses_cache(&self, usage: &Usage) -> bool {
+        /// Providers cache in blocks, so a hit falls a little short of the last prompt.
+        const FULL_HIT: f64 = 0.9;
+        usage.prompt() > 0 && f64::from(usage.cache_read) < FULL_HIT * self.meter.size()
     }
 
     /// Keeps this run's picture of the history, and carries on the account of `earlier`.
@@ -58,6 +78,55 @@ impl Run {
     /// Makes this a task of its own, apart from the one that it began as.
     pub(crate) fn branch(&mut self, history: u64) {
         self.digest = hash::chain(self.digest, history.to_le_bytes());
+    }
+
+    pub(crate) fn fold_whole_turns(&mut self) {
+        self.context.fold_whole_turns();
+    }
+
+    pub(crate) fn may_fold(&self) -> bool {
+        self.context.rewrites()
+    }
+
+    /// Notes a reply of `bytes`, of which a fold would keep the `words`.
+    pub(crate) fn note_reply(&mut self, bytes: usize, words: usize) {
+        let tokens = self.meter.tokens(bytes);
+        self.meter.note_reply(tokens);
+        self.context.add_at_least(tokens);
+        self.note_kept(words);
+    }
+
+    /// Notes `bytes` of the current turn that a fold would keep.
+    pub(crate) fn note_kept(&mut self, bytes: usize) {
+        self.context.note_kept(bytes, &self.meter);
+    }
+
+    pub(crate) fn warmth(&self, now: Option<f64>) -> Warmth {
+        self.context.warmth(now, &self.meter)
+    }
+
+    pub(crate) fn fold_due(&self, warmth: Warmth) -> Option<Due> {
+        self.context.fold_due(&self.config.context, warmth, &self.meter)
+    }
+
+    /// Takes note that the turns up to `through` gave way to `record` and `other_bytes` more.
+    pub(crate) fn folded(
+        &mut self,
+        through: u32,
+        record: &str,
+        other_bytes: usize,
+        warmth: Warmth,
+    ) {
+        self.context.folded(through, record, other_bytes, warmth, &mut self.meter);
+        self.lose_sight();
+    }
+
+    pub(crate) fn way_back(&self, id: &str) -> Option<String> {
+        self.context.way_back(id)
+    }
+
+    pub(crate) fn root(&self) -> Option<&str> {
+        self.sense.root()
     }
 
     pub(crate) fn refers_back(&self) -> bool {

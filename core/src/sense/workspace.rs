@@ -32,6 +32,10 @@ impl Workspace {
         Self { root: root.map(|root| join("", root)), ..Self::default() }
     }
 
+    pub fn root(&self) -> Option<&str> {
+        self.root.as_deref()
+    }
+
     /// The name of the file that `path` means in `folder`. A pattern or a variable names none.
     pub fn name(&mut self, folder: &str, path: &str) -> Option<String> {
         let is_pattern = memchr::memchr3(b'*', b'$', b'`', path.as_bytes()).is_some();

@@ -44,6 +44,10 @@ impl<'a> Output<'a> {
             head().position(|line| line == "<output>" || line.ends_with("<output_head>"))
         } else if starts_with_any(first, &["Chunk ID:", "Wall time:", "Exit code:"]) {
             head().position(|line| line == "Output:")
+        } else if starts_with_any(first, &["Command: ", "Script "]) {
+            // A program could print such a line too, so the rest of the header must be there.
+            let end = head().position(|line| line == "Output:");
+            end.filter(|&end| head().take(end).any(|line| line.starts_with("Wall time")))
         } else {
             None
         };

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use config::ToolsConfig;
 pub(crate) use loader::{LOADER, through_loader};
+pub(crate) use needed::steers_the_run;
 pub(crate) use toolbox::{ToolCount, ToolUse, Toolbox};
 pub(crate) use usefulness::Usefulness;
 

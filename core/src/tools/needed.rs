@@ -34,7 +34,7 @@ const PAIRS: [(&str, &str); 4] = [
 ];
 
 /// Whether a tool says that it asks the user, ends the run, or finds other tools.
-pub(super) fn steers_the_run(tool: &Tool) -> bool {
+pub(crate) fn steers_the_run(tool: &Tool) -> bool {
     let name = words_of_name(unqualified(&tool.name));
     let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
     let purpose = description.trim_start().split_inclusive(". ").next().unwrap_or_default();

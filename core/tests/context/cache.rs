@@ -23,26 +23,28 @@ fn advice(mut controller: Controller, pauses: &[f64]) -> CacheAdvice {
 #[test]
 fn the_lifetime_follows_the_pauses() {
     let lifetime = |pauses: &[f64]| advice(Controller::default(), pauses).lifetime;
-    assert_eq!(lifetime(&[900.0, 900.0]), Some(CacheLifetime::OneHour));
-    assert_eq!(lifetime(&[10.0, 10.0]), Some(CacheLifetime::FiveMinutes));
-    assert_eq!(lifetime(&[9000.0, 9000.0]), Some(CacheLifetime::FiveMinutes));
+    assert_eq!(lifetime(&[900.0; 10]), Some(CacheLifetime::OneHour));
+    assert_eq!(lifetime(&[10.0; 10]), Some(CacheLifetime::FiveMinutes));
+    assert_eq!(lifetime(&[9000.0; 10]), Some(CacheLifetime::FiveMinutes));
     assert_eq!(lifetime(&[10.0, 900.0]), None, "one slow task is no pattern");
+    assert_eq!(lifetime(&[10.0; 9]), None, "a few quick tasks prove nothing");
+    assert_eq!(lifetime(&[[10.0; 9].as_slice(), &[900.0]].concat()), None);
 }
 
 #[test]
 fn keep_alives_are_priced_always_and_advised_only_on_request() {
-    let unasked = advice(Controller::default(), &[400.0, 400.0]);
+    let unasked = advice(Controller::default(), &[400.0; 10]);
     assert!(unasked.keep_alives == 0 && unasked.keep_alive_gain > unasked.one_hour_gain);
     let allowed = || controller(&json!({ "context": { "keep_alive": true } }));
-    let asked = advice(allowed(), &[400.0, 400.0]);
+    let asked = advice(allowed(), &[400.0; 10]);
     assert_eq!((asked.keep_alives, asked.lifetime), (1, Some(CacheLifetime::FiveMinutes)));
-    let long = advice(allowed(), &[3000.0, 3000.0]);
+    let long = advice(allowed(), &[3000.0; 10]);
     assert_eq!((long.keep_alives, long.lifetime), (0, Some(CacheLifetime::OneHour)));
 }
 
 #[test]
 fn an_observing_lever_gives_no_advice() {
-    let advice = advice(controller(&json!({ "presets": ["observe"] })), &[900.0, 900.0]);
+    let advice = advice(controller(&json!({ "presets": ["observe"] })), &[900.0; 10]);
     assert!(advice.lifetime.is_none() && advice.one_hour_gain > 0.0);
 }
 
@@ -99,8 +101,8 @@ fn keep_alives_gain_the_write_less_their_reads_and_those_wasted_at_the_end() {
 #[test]
 fn the_hour_is_credited_only_when_it_was_advised_and_used() {
     let net = |tasks, hour| two_turns(&mut after(tasks, 900.0), 900.0, hour).cache.net();
-    assert_close(net(2, true), 10_000.0 * 1.15 - 12_000.0 * 0.75);
-    assert_close(net(2, false), 0.0);
+    assert_close(net(10, true), 10_000.0 * 1.15 - 12_000.0 * 0.75);
+    assert_close(net(10, false), 0.0);
     assert_close(net(0, true), 0.0);
 }
 
@@ -127,4 +129,18 @@ fn allowing_keep_alives_advises_nothing_without_evidence() {
 #[track_caller]
 fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() <= 0.5, "{found} is not {expected}");
+}
+
+#[test]
+fn a_lifetime_counts_from_the_start_of_a_request() {
+    let mut controller = Controller::default();
+    let mut run = controller.begin(Task::default()).unwrap();
+    // The first response is slow, so only 200 seconds pass between it and the next request.
+    for (sent, answered) in [(0.0, 200.0), (400.0, 401.0)] {
+        run.prepare(Some(sent));
+        let usage = Usage { cache_write: 10_000, ..Usage::default() };
+        run.turn(Turn { usage, at: Some(answered), ..Turn::default() });
+    }
+    controller.learn(&run.finish(Outcome::Unknown));
+    assert_close(controller.status().context.cache.one_hour_gain, 10_000.0 * (1.15 - 0.75));
 }

@@ -66,6 +66,7 @@ pub struct Agent {
     pub bill: f64,
     /// Whether replies have bound thinking.
     pub thinks: bool,
+    pub bills_writes: bool,
     /// The request that each reply with thinking answered, by the reply's text.
     signatures: HashMap<String, Sent>,
     cached: Sent,
@@ -86,6 +87,7 @@ impl Agent {
             edits: Edits::default(),
             bill: 0.0,
             thinks: true,
+            bills_writes: true,
             signatures: HashMap::new(),
             cached: Sent::default(),
             replies: 0,
@@ -129,8 +131,9 @@ impl Agent {
     pub fn respond(&mut self) {
         let prompt = self.sent.tokens();
         let cache_read = if self.sent.extends(&self.cached) { self.cached.tokens() } else { 0 };
-        let usage =
-            Usage { cache_read, cache_write: prompt - cache_read, output: 20, ..Usage::default() };
+        let mut usage = Usage { cache_read, output: 20, ..Usage::default() };
+        *(if self.bills_writes { &mut usage.cache_write } else { &mut usage.input }) =
+            prompt - cache_read;
         self.bill += task().prices.cost(&usage);
         self.cached = self.sent.clone();
         self.conversation.response(Turn { usage, at: Some(self.now), ..Turn::default() });

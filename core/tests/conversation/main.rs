@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod breaks;
+mod folds;
 mod host;
 mod properties;
 mod requests;

@@ -169,6 +169,7 @@ impl Reader {
 }
 
 fn user(draft: &mut Draft, record: &Value) {
+    draft.ready_at = time(&record["timestamp"]);
     let content = &record["message"]["content"];
     let mut results =
         list(content).iter().filter(|block| block["type"] == "tool_result").peekable();

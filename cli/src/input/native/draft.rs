@@ -27,6 +27,8 @@ pub struct Draft {
     /// What the user has said since the last turn.
     prompts: Vec<String>,
     compacted: bool,
+    /// When the newest message or result was recorded, which is when the next request can leave.
+    pub ready_at: Option<f64>,
     /// The turn and the position of each call that awaits its reply, by the call's id.
     waiting: FxHashMap<String, (usize, usize)>,
     /// Replies that were recorded before their calls.
@@ -73,7 +75,8 @@ impl Draft {
         let model = model.filter(|model| conversation.model.as_ref() != Some(model));
         conversation.outcome = Outcome::Unknown;
         let compacted = take(&mut self.compacted);
-        conversation.turns.push(Turn { at, prompt, compacted, model, ..Turn::default() });
+        let sent_at = self.ready_at.take().filter(|&sent| at.is_some_and(|at| sent <= at));
+        conversation.turns.push(Turn { at, sent_at, prompt, compacted, model, ..Turn::default() });
         conversation.turns.len() - 1
     }
 

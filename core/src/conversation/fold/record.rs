@@ -1,0 +1,236 @@
+//! Writes the text that stands for each stretch of folded turns.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
+
+use super::facts::Facts;
+use super::line::{self, quote};
+use super::stretch::{Stretch, Turn};
+use super::{Past, working_set};
+use crate::context::folded_id;
+use crate::conversation::Message;
+use crate::{Activity, Run, hash};
+
+/// How much of a turn is kept. Only a window that could not hold more brings it below `Whole`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Detail {
+    Instructions,
+    Words,
+    Whole,
+}
+
+/// One turn's part of the record.
+#[derive(Default)]
+struct Entry {
+    words: String,
+    calls: String,
+    /// Those of `calls` that gave instructions.
+    instructions: String,
+}
+
+impl Entry {
+    fn parts(&self, detail: Detail) -> [&str; 2] {
+        match detail {
+            Detail::Whole => [&self.words, &self.calls],
+            Detail::Words => [&self.words, &self.instructions],
+            Detail::Instructions => ["", &self.instructions],
+        }
+    }
+
+    fn bytes(&self, detail: Detail) -> usize {
+        self.parts(detail).iter().map(|part| part.len()).sum()
+    }
+}
+
+pub(super) struct Record<'a> {
+    past: Past<'a>,
+    run: &'a Run,
+    /// The hashes of the instructions that are quoted already.
+    quoted: FxHashSet<u64>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(past: Past<'a>, run: &'a Run) -> Self {
+        Self { past, run, quoted: FxHashSet::default() }
+    }
+
+    /// One text for each stretch, within `room` bytes in all if that can be done.
+    pub fn write(mut self, stretches: &[Stretch], room: usize) -> Vec<String> {
+        let turns = || stretches.iter().flat_map(|stretch| &stretch.turns);
+        let folded = turns().next_back().map_or(0, |turn| turn.calls.end);
+        let entries: Vec<Entry> = turns().map(|turn| self.entry(turn)).collect();
+        let appendix = working_set::write(self.past, folded, room);
+        let details = details(&entries, room.saturating_sub(appendix.len()));
+
+        let mut entries = entries.iter().zip(details);
+        let mut texts = Vec::with_capacity(stretches.len());
+        for (number, stretch) in (1..).zip(stretches) {
+            let entries: Vec<_> = entries.by_ref().take(stretch.turns.len()).collect();
+            let is_cut = entries.iter().any(|&(_, detail)| detail < Detail::Whole);
+            let explains = number == 1 || number == stretches.len();
+            let mut text = self.heading(stretch, explains, is_cut);
+            // The first turn's words are right above, if it is the one that stays.
+            let repeated = usize::from(stretch.anchor.start == stretch.messages.start);
+            text.extend(
+                entries.iter().flat_map(|&(entry, detail)| entry.parts(detail)).skip(repeated),
+            );
+            texts.push(text);
+        }
+        if let Some(last) = texts.last_mut() {
+            *last += &appendix;
+        }
+        texts
+    }
+
+    fn heading(&self, stretch: &Stretch, explains: bool, is_cut: bool) -> String {
+        let first = stretch.turns.first().map_or(0, |turn| turn.calls.start);
+        let last = stretch.turns.last().map_or(0, |turn| turn.calls.end - 1);
+        let mut text = format!("[Folded to save space: calls {}-{}.", id(first), id(last));
+        if explains {
+            text += " This is the record of those calls, not the output of the one above. It has \
+                your words and a line for each call; after a bar is what a tool printed.";
+            text += &match self.run.way_back(&id(first)) {
+                Some(way_back) => format!(" For all of a call and its output: {way_back}."),
+                None => " Repeat a call to see all of its output.".to_owned(),
+            };
+        }
+        if is_cut {
+            text += " The oldest are left out here, for lack of room.";
+        }
+        text + "]"
+    }
+
+    fn entry(&mut self, turn: &Turn) -> Entry {
+        let Past { history, calls, .. } = self.past;
+        let mut entry = Entry::default();
+        let words = history[turn.reply.clone()].iter().map(|message| message.text.trim());
+        for words in words.filter(|words| !words.is_empty()) {
+            entry.words.extend(["\nYou: ", words]);
+        }
+        for number in turn.calls.clone() {
+            let (facts, start) = (&calls[number], entry.calls.len());
+            let result = &history[facts.pair.result];
+            if !self.is_repeated_next(number) {
+                self.write_line(&mut entry.calls, number);
+            }
+            let is_kept = self.write_instructions(&mut entry.calls, facts, result);
+            if is_kept || facts.activity == Activity::Plan && self.is_current_plan(number) {
+                entry.instructions += &entry.calls[start..];
+            }
+        }
+        entry
+    }
+
+    fn write_line(&self, text: &mut String, number: usize) {
+        let Past { history, calls, .. } = self.past;
+        let (facts, call) = (&calls[number], calls[number].pair.call(history));
+        let earlier = (0..number).rev().take_while(|&at| self.is_repeated_next(at)).count();
+        _ = match earlier {
+            0 => write!(text, "\n{} ", id(number)),
+            _ => write!(
+                text,
+                "\n{}-{} ({} times; the last) ",
+                id(number - earlier),
+                id(number),
+                earlier + 1
+            ),
+        };
+        line::write_call(text, call, facts, self.run.root());
+        line::write_end(text, call, facts, &history[facts.pair.result]);
+    }
+
+    /// Whether a call is a poll that the next one repeats, with no word and no message between.
+    fn is_repeated_next(&self, number: usize) -> bool {
+        let Past { history, calls, rounds } = self.past;
+        let Some([this, next]) = calls.get(number..number + 2) else { return false };
+        let is_folded = rounds.last().is_some_and(|last| next.pair.result < last.news.end);
+        let is_silent = |message: &Message| {
+            message.role == crate::Speaker::Assistant && message.text.trim().is_empty()
+        };
+        let between = history.get(this.pair.result + 1..next.pair.result).unwrap_or_default();
+        let is_alike = this.identity == next.identity && this.end == next.end && !this.instructs;
+        is_folded && is_alike && between.iter().all(is_silent)
+    }
+
+    /// Whether no later call replaced the plan that this one wrote. A tool that changes one task
+    /// at a time writes no list, and each of its calls is part of the plan.
+    fn is_current_plan(&self, number: usize) -> bool {
+        let Past { history, calls, .. } = self.past;
+        let writes_list = |facts: &Facts| {
+            let fields = facts.pair.call(history).input.as_object();
+            facts.activity == Activity::Plan
+                && fields.is_some_and(|it| it.values().any(serde_json::Value::is_array))
+        };
+        !writes_list(&calls[number]) || !calls[number + 1..].iter().any(writes_list)
+    }
+
+    /// Quotes whatever in a result tells the agent what to do, and says whether there was any.
+    fn write_instructions(&mut self, text: &mut String, facts: &Facts, result: &Message) -> bool {
+        if facts.instructs {
+            let body = facts.body(self.past.history);
+            let is_new = self.quoted.insert(hash::of(body));
+            if is_new {
+                quote(text, &result.text)
+            } else {
+                *text += " (as quoted above)"
+            }
+            return is_new;
+        }
+        // Harnesses add rules, and what the user typed meanwhile, to a result in these tags.
+        let (open, close) = ("<system-reminder>", "</system-reminder>");
+        let start = text.len();
+        let mut rest = result.text.as_str();
+        while let Some(at) = rest.find(open)
+            && let Some(length) = rest[at..].find(close).map(|end| end + close.len())
+        {
+            let reminder = &rest[at..at + length];
+            if self.quoted.insert(hash::of(reminder)) {
+                quote(text, reminder);
+            }
+            rest = &rest[at + length..];
+        }
+        text.len() > start
+    }
+}
+
+/// The detail of each entry. Lines go first, oldest first, and only then words.
+fn details(entries: &[Entry], room: usize) -> Vec<Detail> {
+    let mut details = vec![Detail::Whole; entries.len()];
+    let mut bytes: usize = entries.iter().map(|entry| entry.bytes(Detail::Whole)).sum();
+    for less in [Detail::Words, Detail::Instructions] {
+        for (entry, detail) in entries.iter().zip(&mut details) {
+            if bytes > room {
+                bytes -= entry.bytes(*detail) - entry.bytes(less);
+                *detail = less;
+            }
+        }
+    }
+    details
+}
+
+/// The id of the call at this index.
+pub(super) fn id(index: usize) -> String {
+    folded_id(index + 1)
+}
+
+/// All of a folded call: the words that came with it, its arguments and its result.
+pub(in crate::conversation) fn recalled(facts: &Facts, history: &[Message]) -> String {
+    let is_reply = |message: &&Message| message.role == crate::Speaker::Assistant;
+    let first_result =
+        facts.pair.reply + history[facts.pair.reply..].iter().take_while(is_reply).count();
+    let length = history[..first_result].iter().rev().take_while(is_reply).count();
+    let mut text = String::new();
+    for words in
+        history[first_result - length..first_result].iter().filter(|it| !it.text.is_empty())
+    {
+        _ = writeln!(text, "You: {}", words.text);
+    }
+    let call = facts.pair.call(history);
+    _ = write!(
+        text,
+        "Call: {} {}\nResult:\n{}",
+        call.tool, call.input, history[facts.pair.result].text
+    );
+    text
+}

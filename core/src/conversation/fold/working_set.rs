@@ -1,0 +1,72 @@
+//! What a fold keeps beyond its requirements, because the agent is likely to need it next.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
+
+use super::Past;
+use super::facts::{End, Facts};
+use super::line::{SHORT_RESULT_BYTES, quote};
+use super::record::id;
+use crate::{Activity, Role};
+
+/// Room for the newest reports of sub-agents and other tools, which no file holds.
+const REPORT_BYTES: usize = 8000;
+/// Room for the newest reads of the files that the recent turns work on. On recorded work, more
+/// than this costs more to carry than it spares in re-fetches.
+const FILE_BYTES: usize = 8000;
+/// Neither takes more than one part in this many of the record's room.
+const ROOM_ONE_IN: usize = 10;
+
+/// The text to put after the record of the first `folded` calls.
+pub(super) fn write(past: Past, folded: usize, room: usize) -> String {
+    let (old, recent) = past.calls.split_at(folded);
+    let in_work: FxHashSet<&str> = recent.iter().flat_map(files).collect();
+    let shown = recent.iter().map(|call| call.identity).collect();
+    let mut set = WorkingSet { past, old, shown, text: String::new() };
+    let most = room / ROOM_ONE_IN;
+    set.add(most.min(REPORT_BYTES), |call| {
+        call.role == Role::Other && call.activity != Activity::Plan
+    });
+    set.add(most.min(FILE_BYTES), |call| call.reads.iter().any(|path| in_work.contains(&**path)));
+    set.text
+}
+
+fn files(call: &Facts) -> impl Iterator<Item = &str> {
+    call.reads.iter().chain(&call.edits).map(String::as_str)
+}
+
+struct WorkingSet<'a> {
+    past: Past<'a>,
+    old: &'a [Facts],
+    /// The identities of the calls whose newest result the model has.
+    shown: FxHashSet<u64>,
+    text: String,
+}
+
+impl WorkingSet<'_> {
+    /// Adds the results that are `wanted`, newest first, until `room` is used up.
+    fn add(&mut self, mut room: usize, wanted: impl Fn(&Facts) -> bool) {
+        for (index, call) in self.old.iter().enumerate().rev() {
+            let body = call.body(self.past.history);
+            let is_sound = matches!(call.end, End::Exited(_) | End::Unmarked) && !call.instructs;
+            let fits = (SHORT_RESULT_BYTES + 1..=room).contains(&body.len());
+            if is_sound && wanted(call) && self.shown.insert(call.identity) && fits {
+                room -= body.len();
+                _ = write!(self.text, "\n[The output of {}{}]", id(index), self.subject(index));
+                quote(&mut self.text, body);
+            }
+        }
+    }
+
+    /// Names a call's files, and warns where they have been edited since.
+    fn subject(&self, index: usize) -> String {
+        let reads = &self.old[index].reads;
+        let edits = |later: &Facts| later.edits.iter().any(|path| reads.contains(path));
+        match (reads.join(", "), self.past.calls[index + 1..].iter().any(edits)) {
+            (files, _) if files.is_empty() => files,
+            (files, true) => format!(": {files}, EDITED SINCE"),
+            (files, false) => format!(": {files}"),
+        }
+    }
+}
