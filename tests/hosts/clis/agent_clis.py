@@ -35,10 +35,11 @@ class AgentCli:
     def status(self):
         return json.loads(self.economizer("status", "--json"))
 
-    def task(self, script, prompt="Do the task.", *, resume=False, options=()):
+    def task(self, script, prompt="Do the task.", *, resume=False, options=(), check=True):
         """Runs one prompt headless, and returns the requests that it made."""
         self.provider.play(script)
-        self.ended = self.sandbox.run([*self.command(prompt, resume), *options], cwd=self.root)
+        command = [*self.command(prompt, resume), *options]
+        self.ended = self.sandbox.run(command, cwd=self.root, check=check)
         return self.provider.requests
 
     def shows(self, *phrases):
@@ -88,6 +89,20 @@ class Claude(AgentCli):
 
     def command(self, prompt, resume):
         return ["claude", "-p", prompt, *(["--continue"] if resume else [])]
+
+    def converse(self, *prompts):
+        """Sends prompts to one process, each once the last is answered."""
+        streams = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"]
+        line = self.sandbox.command(["claude", "-p", *streams], cwd=self.root)
+        with subprocess.Popen(
+            line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as cli:
+            for prompt in prompts:
+                message = {"type": "user", "message": {"role": "user", "content": prompt}}
+                print(json.dumps(message), file=cli.stdin, flush=True)
+                next(event for event in map(json.loads, cli.stdout) if event["type"] == "result")
+            cli.communicate()
+        self.provider.check()
 
     def interactive(self, prompt):
         return ["claude", "--permission-mode", "default", prompt]

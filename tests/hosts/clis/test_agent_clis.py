@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,7 @@ SKILL = "`ack` is not installed"
 REDIRECT = "materially different hypothesis"
 FILES = {
     "notes.txt": "Hello\n",
+    "code.rs": "".join(f"let value_{n} = compute_the_answer({n}, settings);\n" for n in range(60)),
     "check": "#!/bin/sh\necho 'error: the schema is out of date'; exit 1\n",
     "quiet": "#!/bin/sh\nexit 3\n",
     "pytest": '#!/bin/sh\nfor n in $(seq 300); do echo "tests/test_app.py::test_$n PASSED"; done\n'
@@ -51,10 +53,6 @@ def chore(agent):
     return script
 
 
-def schema_chars(request):
-    return sum(map(len, request.tools.values()))
-
-
 def assert_appends(requests):
     assert all(later.extends(earlier) for earlier, later in pairwise(requests))
 
@@ -68,16 +66,12 @@ def test_a_stream_of_tasks(agent):
         assert_appends(tasks[-1])
 
     assert [SKILL in requests[0].text for requests in tasks] == [False] * 4 + [True] * 2
-    whole = schema_chars(tasks[0][0])
-    shrank = [schema_chars(requests[0]) < whole - 4000 for requests in tasks]
-    # The fifth task is a re-audit. Copilot CLI has no setting that masks.
-    masks = agent.name != "copilot"
-    assert shrank == [False, False, False, masks, False, masks]
+    assert all(requests[0].tools == tasks[0][0].tools for requests in tasks)
 
     status = agent.status()
     assert status["tasks"] == 6
     assert status["ledger"]["spent"] == pytest.approx(bill, rel=0.001)
-    assert (status["ledger"]["tools"]["saved"] > 0) == masks
+    assert status["ledger"]["tools"]["saved"] == 0
     replay = json.loads(
         agent.economizer("replay", agent.sandbox.home / agent.transcripts, "--json")
     )
@@ -94,61 +88,90 @@ def test_a_stream_of_tasks(agent):
     assert agent.sandbox.run([*git_status, "--ignored"], cwd=agent.root).stdout == ""
     [first, *_] = agent.task(chore(agent))
     assert SKILL not in first.text
-    assert schema_chars(first) == whole
-
-
-@for_agents(Claude, Codex)
-def test_a_mask_spares_a_warm_conversation_and_keep_lifts_it(agent):
-    for _ in range(3):
-        before = agent.task(chore(agent))
-    resumed = agent.task(runs(agent), "One more thing.", resume=True)
-    assert_appends(before + resumed)
-    assert agent.status()["tasks"] == 3
-
-    [masked] = agent.task(runs(agent))
-    tool, name = (
-        ("Agent",) * 2 if agent.name == "claude" else ("collaboration.spawn_agent", "agents")
-    )
-    assert tool not in masked.tools
-    agent.task(runs(agent))
-    agent.economizer("keep", name)
-    [kept] = agent.task(runs(agent))
-    assert tool in kept.tools
-    assert schema_chars(masked) < schema_chars(kept) <= schema_chars(before[0])
 
 
 @for_agents(Claude)
-def test_a_fork_keeps_its_cache(agent):
-    for _ in range(3):
-        before = agent.task(chore(agent))
-    resumed = agent.task(runs(agent), "One more thing.", resume=True, options=["--fork-session"])
-    assert_appends(before + resumed)
+def test_a_sub_agent_works_after_idle_tasks_and_is_billed_with_a_compaction(agent):
+    def delegating(request):
+        if "Look around." in "".join(item.text for item in request.history if item.kind == "text"):
+            return Reply("Seen.") if request.turn else Reply(calls=[agent.shell("./quiet")])
+        task = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
+        return Reply("Done.") if request.turn else Reply.call("Agent", task)
+
+    bill = 0
+    for script in [runs(agent)] * 3 + [delegating]:
+        requests = agent.task(script)
+        bill += agent.provider.cost
+    assert "Seen." in requests[-1].news
+    agent.task(lambda _: Reply("<summary>We looked.</summary>"), "/compact", resume=True)
+    status = agent.status()
+    assert status["tasks"] == 4
+    assert status["ledger"]["spent"] == pytest.approx(bill + agent.provider.cost, rel=0.001)
+
+
+@for_agents(Claude)
+def test_a_mask_of_the_first_release_is_lifted_before_the_first_request(agent):
+    path = agent.root / ".claude/settings.local.json"
+    settings = json.loads(path.read_text())
+    settings["permissions"]["deny"] = ["Workflow", "Agent"]
+    path.write_text(json.dumps(settings | {"env": {"ECONOMIZER_MASKED": "Agent"}}))
+    [request] = agent.task(runs(agent))
+    assert "Agent" in request.tools
+    assert "Workflow" not in request.tools
+
+
+@for_agents(Claude)
+def test_a_fork_keeps_its_cache_and_is_billed_only_for_its_own_responses(agent):
+    before = agent.task(chore(agent))
+    bill = agent.provider.cost
+    forked = agent.task(runs(agent), "One more thing.", resume=True, options=["--fork-session"])
+    assert_appends(before + forked)
+    assert agent.status()["ledger"]["spent"] == pytest.approx(bill + agent.provider.cost)
+
+
+@for_agents(Claude)
+def test_the_cache_holds_after_a_redirect_and_a_second_prompt(agent):
+    def script(request):
+        return Reply("Done.") if REDIRECT in request.text else Reply(calls=[agent.shell("./check")])
+
+    agent.provider.play(script)
+    agent.converse("Do the task.", "One more thing.")
+    requests = agent.provider.requests
+    assert "One more thing." in requests[-1].news
+    assert_appends(requests + agent.task(script, "And another.", resume=True))
+
+
+@for_agents(Claude)
+@pytest.mark.parametrize("rewound", [False, True])
+def test_a_later_prompt_refers_back_unless_it_was_rewound(agent, rewound):
+    def showing(lines):
+        def script(_):
+            time.sleep(1)  # A model is never quicker than the transcript.
+            yield Reply(calls=[agent.shell(f"sed -n 1,{lines}p code.rs")])
+
+        return script
+
+    agent.task(runs(agent))
+    [transcript] = agent.sandbox.home.glob(f"{agent.transcripts}/*/*.jsonl")
+    records = map(json.loads, transcript.read_text().splitlines())
+    [answer] = [record["uuid"] for record in records if record["type"] == "assistant"]
+    agent.task(showing(100), "Show it.", resume=True)
+    # So long that the prompt's size cannot give the rewind away.
+    prompt = "Show it again. " * 1000
+    options = ["--resume", transcript.stem, *(["--resume-session-at", answer] if rewound else [])]
+    last = agent.task(showing(99), prompt, options=options)[-1]
+    assert len(last.results) == (1 if rewound else 2)
+    assert ("value_30 " in last.results[-1].text) == rewound
 
 
 @for_agents(Codex)
-def test_an_older_model_keeps_its_cache(agent):
-    before = agent.task(runs(agent), options=["-m", "gpt-5.4"])
-    thread = re.search(r"session id: (\S+)", agent.ended.stderr)[1]
-    for _ in range(5):
-        agent.task(chore(agent))
-        assert not (agent.root / ".codex/config.toml").exists()
-    agent.provider.play(runs(agent))
-    command = [*agent.command("resume", resume=False), thread, "One more thing.", "-m", "gpt-5.4"]
-    agent.sandbox.run(command, cwd=agent.root)
-    assert_appends(before + agent.provider.requests)
-
-
-@for_agents(Claude)
-def test_no_single_mask_enlarges_the_request(agent):
-    def tokens(*options):
-        agent.task(runs(agent), options=options)
-        return agent.provider.exchanges[0].usage.prompt
-
-    whole = tokens()
-    tools = [tool["name"] for tool in agent.status()["tools"]]
-    agent.economizer("uninstall", "claude")
-    assert len(tools) >= 5
-    assert [tool for tool in tools if tokens("--disallowedTools", tool) >= whole] == []
+def test_an_install_in_a_linked_worktree_works(agent):
+    agent.economizer("uninstall", "codex")
+    agent.sandbox.run(["git", "worktree", "add", "../side"], cwd=agent.root)
+    agent.root = agent.root.with_name("side")
+    agent.economizer("install", "codex")
+    agent.task(chore(agent))
+    assert agent.status()["tasks"] == 1
 
 
 @for_agents(Claude, Copilot)
@@ -171,12 +194,26 @@ def test_an_output_is_shaped_and_recalled(agent):
 @for_agents(Claude, Codex, Copilot)
 @pytest.mark.parametrize("command", ["./check", "./quiet"])
 def test_a_loop_is_redirected_and_then_stopped(agent, command):
-    requests = agent.task(runs(agent, *[command] * 24))
+    requests = agent.task(runs(agent, *[command] * 24), check=False)
     assert_appends(requests)
     assert sum(REDIRECT in request.news for request in requests) == 1
     # No hook can stop Codex.
     assert (len(requests) < 24) == (agent.name != "codex")
+    said = " ".join((agent.ended.stdout + agent.ended.stderr).split())
+    assert ("The run was stopped" in said) == (agent.name != "codex")
+    # Copilot CLI exits with 0 however it is ended.
+    assert agent.ended.returncode == (143 if agent.name == "claude" else 0)
     assert agent.status()["tasks"] == 1
+
+
+@for_agents(Claude)
+def test_a_stopped_run_reports_no_success_and_can_be_resumed(agent):
+    before = agent.task(
+        runs(agent, *["./check"] * 24), options=["--output-format=json"], check=False
+    )
+    assert (agent.ended.returncode, agent.ended.stdout) == (143, "")
+    [resumed] = agent.task(runs(agent), "Try another way.", resume=True)
+    assert len(resumed.results) >= len(before[-1].results)
 
 
 @for_agents(Claude, Copilot)
