@@ -186,6 +186,11 @@ pub struct Host {
     /// The most tokens of one output that it would send by itself.
     #[cfg_attr(feature = "uniffi", uniffi(default))]
     pub output_limit: Option<u32>,
+    /// It loads and saves the run at every call, so the run stays small by remembering only recent
+    /// outputs. A host that rewrites needs them all, and this has no effect there.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub short_memory: bool,
 }
 
 impl Default for Host {
@@ -200,6 +205,7 @@ impl Default for Host {
             set_cache_lifetime: false,
             rewrite: false,
             output_limit: None,
+            short_memory: false,
         }
     }
 }

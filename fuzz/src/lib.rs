@@ -132,6 +132,7 @@ impl Player {
             rewrite: can(6),
             recall_command: can(7).then(|| "recall".into()),
             output_limit: (output_limit > 0).then_some(output_limit),
+            short_memory: can(9),
         };
         let tools = ["Bash", "Read", "Edit", "Write", "Grep", "browser", "mcp__tickets__open"];
         let task = Task {

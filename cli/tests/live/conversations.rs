@@ -239,3 +239,19 @@ fn a_conversation_outlives_its_worktree() {
     ended.send("SessionEnd", in_worktree(json!({})));
     assert_eq!(machine.status()["tasks"], 2);
 }
+
+#[test]
+fn a_long_conversation_keeps_its_file_small_and_still_refers_to_recent_output() {
+    let machine = Machine::new();
+    let task = machine.conversation("claude", 1);
+    let show = |call: u32, file: u32| {
+        let text = listing().replace("value", &format!("value_{file}"));
+        replaced(&task.send("PostToolUse", shell(call, &format!("cat {call}.rs"), &text))).is_some()
+    };
+    (0..160).for_each(|call| assert!(!show(call, call)));
+    assert!(!show(160, 0) && show(161, 150));
+    // The guard's memory has bounds of its own, and starts afresh here.
+    task.tell("UserPromptSubmit");
+    let session = machine.state_files().find(|path| path.ends_with("session")).unwrap();
+    assert!(session.metadata().unwrap().len() < 64 << 10);
+}

@@ -16,6 +16,12 @@ use crate::{Activity, hash};
 /// Past these the oldest outputs, and new words, are no longer tracked.
 const MAX_OUTPUTS: usize = 2048;
 const MAX_WORDS: usize = 200_000;
+/// What a short memory holds. That keeps it to some tens of kilobytes when it is saved.
+const RECENT_OUTPUTS: usize = 48;
+const RECENT_TOKENS: f64 = 32_000.0;
+const RECENT_WORDS: usize = 2048;
+/// It is trimmed only every so many calls, so that even a huge output is remembered for a while.
+const TRIM_EVERY: u32 = 8;
 
 /// Where the run last saw a word, packed for a large table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -146,6 +152,33 @@ impl History {
             tally.kind(output.activity).shortened.cases += 1.0;
         }
         self.outputs.push(output);
+    }
+
+    /// Trims the history to a short memory, if that is due before `call`. Returns the oldest call
+    /// that is still known.
+    pub fn keep_recent(&mut self, call: u32) -> Option<u32> {
+        if !call.is_multiple_of(TRIM_EVERY) {
+            return None;
+        }
+        let mut tokens = 0.0;
+        let fits = |output: &&Output| {
+            tokens += output.tokens;
+            tokens <= RECENT_TOKENS || output.call + TRIM_EVERY >= call
+        };
+        let kept = self.outputs.iter().rev().take(RECENT_OUTPUTS).take_while(fits).count();
+        self.outputs.drain(..self.outputs.len() - kept);
+        let oldest = self.outputs.first().map_or(call, |output| output.call);
+
+        // A word in a part that can be cut shows whether that cut was needed, and one that was said
+        // protects its line. The others matter less, and go first.
+        let is_live = |source: Source| source.part().is_some() && source.call() >= oldest;
+        if self.words.len() > RECENT_WORDS {
+            self.words.retain(|_, &mut at| is_live(Source(at)) || Source(at) == Source::SAID);
+        }
+        if self.words.values().filter(|&&at| Source(at) == Source::SAID).count() > RECENT_WORDS {
+            self.words.retain(|_, &mut at| is_live(Source(at)));
+        }
+        Some(oldest)
     }
 
     /// The latest output about `subject`, among the recent ones.

@@ -48,6 +48,12 @@ impl Context {
         if seen.activity == Activity::Plan && seen.failure.is_none() && !seen.denied {
             self.plan.observe(seen.call.input);
         }
+        if self.host.short_memory
+            && !self.rewrites
+            && let Some(oldest) = self.history.keep_recent(call)
+        {
+            self.visible.forget(|call| call < oldest);
+        }
         let is_idle = config.shaping == Mode::Off && config.elision == Mode::Off && !self.rewrites;
         let mut sent = match self.recalled(seen, meter) {
             Some(sent) => sent,

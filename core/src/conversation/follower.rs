@@ -36,11 +36,19 @@ struct Pending {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
-    run: Box<serde_json::value::RawValue>,
+#[serde(remote = "Follower")]
+struct Fields {
+    #[serde(with = "crate::run::embedded")]
+    run: Run,
     #[serde(default)]
     pending: Pending,
 }
+
+#[derive(Serialize)]
+struct Written<'a>(#[serde(with = "Fields")] &'a Follower);
+
+#[derive(Deserialize)]
+struct Read(#[serde(with = "Fields")] Follower);
 
 impl Follower {
     /// Follows `run` from where it stands.
@@ -54,14 +62,12 @@ impl Follower {
     ///
     /// [`DamagedState`](crate::Error::DamagedState) or [`NewerState`](crate::Error::NewerState).
     pub fn load(saved: &str) -> Result<Self> {
-        let Stored { run, pending } = saved::load("follower", saved)?;
-        Ok(Self { run: Run::load(run.get())?, pending })
+        saved::load("follower", saved).map(|Read(follower)| follower)
     }
 
     /// The run and all that is pending, as versioned JSON.
     pub fn save(&self) -> String {
-        let run = serde_json::value::RawValue::from_string(self.run.save()).unwrap_or_default();
-        saved::save("follower", &Stored { run, pending: self.pending.clone() })
+        saved::save("follower", &Written(self))
     }
 
     /// The run, for its policy, ledger and trace.
