@@ -44,9 +44,16 @@ pub struct Lineage {
     prompted: bool,
     /// An event has told of a prompt whose record is still to come.
     awaited: bool,
+    /// Nothing came before the prompt under way, so its record shows no loss, however late it is.
+    is_first: bool,
 }
 
 impl Lineage {
+    /// For a conversation of which nothing has been observed.
+    pub fn new() -> Self {
+        Self { is_first: true, ..Self::default() }
+    }
+
     /// Takes the next record, and returns whether it shows a rewind.
     pub fn rewinds(&mut self, Link { id, parent, author }: Link) -> bool {
         let descends = parent.is_some_and(|parent| self.tips.contains(&parent));
@@ -62,11 +69,12 @@ impl Lineage {
             self.tips.pop_front();
         }
         self.tips.push_back(id);
-        author == Author::User && !descends
+        !std::mem::take(&mut self.is_first) && author == Author::User && !descends
     }
 
-    /// Notes that an event has told of a prompt.
-    pub fn expect_prompt(&mut self) {
+    /// Notes that an event has told of a prompt. `is_first` is whether nothing was in view before it.
+    pub fn expect_prompt(&mut self, is_first: bool) {
+        self.is_first &= is_first;
         self.awaited = !self.prompted;
     }
 

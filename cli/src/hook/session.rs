@@ -75,6 +75,7 @@ impl Session {
             root: project.repository.main_root().into(),
             transcript: own_transcript
                 .map(|path| Transcript::follow(path, since, dialect::of(project.agent))),
+            lineage: Lineage::new(),
             nothing_in_view: true,
             ..Memory::default()
         };
@@ -141,7 +142,7 @@ impl Session {
         self.next_prompt(text);
         self.catch_up(reply);
         if self.agent.harness().host().report_compaction {
-            self.memory.lineage.expect_prompt();
+            self.memory.lineage.expect_prompt(self.memory.nothing_in_view);
         }
     }
 

@@ -59,6 +59,17 @@ fn a_later_prompt_refers_back_only_if_its_links_show_that_it_can() {
 }
 
 #[test]
+fn a_first_prompt_that_is_written_late_is_no_rewind() {
+    let machine = Machine::new();
+    let task = machine.conversation("claude", 1);
+    task.tell("SessionStart");
+    task.tell("UserPromptSubmit");
+    task.send("PostToolUse", shell(1, "cat a.rs", &listing()));
+    write(&task, "first", "start", said("Look at it."));
+    assert!(replaced(&task.send("PostToolUse", shell(2, "head -n 99 a.rs", &listing()))).is_some());
+}
+
+#[test]
 fn sub_agents_and_summaries_are_part_of_what_was_spent() {
     let machine = Machine::new();
     let task = machine.conversation("claude", "main");
