@@ -19,6 +19,9 @@ fn a_shaped_output_comes_back_from_any_folder_and_is_private() {
     let (id, _) = rest.split_once('`').unwrap();
     machine.root = machine.home.clone();
     assert_eq!(machine.run(&format!("recall {id}")), passing_tests());
+    let second = passing_tests().split_inclusive('\n').nth(1).unwrap().to_owned();
+    assert_eq!(machine.run(&format!("recall {id} 2-2")), second);
+    assert!(machine.refusal(&format!("recall {id} 9000-9001")).contains("ends at line"));
     assert!(machine.refusal("recall ../claude.json").contains("no output has the id"));
     for path in machine.state_files().filter(|path| path.metadata().unwrap().len() > 0) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
@@ -183,7 +186,7 @@ fn copilot_is_granted_a_recall_and_nothing_more() {
     send("sessionStart", "");
     let recall =
         format!("{} recall o12", shlex::try_quote(env!("CARGO_BIN_EXE_economizer")).unwrap());
-    for command in [recall.clone(), format!("{recall}:2")] {
+    for command in [recall.clone(), format!("{recall}:2"), format!("{recall} 10-20")] {
         assert_eq!(send("permissionRequest", &command), "{\"behavior\":\"allow\"}\n");
     }
     for command in

@@ -110,7 +110,7 @@ impl Context {
             let may_lose = self.recall.is_some() || config.shaping != Mode::On;
             if may_lose {
                 shape::clean_terminal_codes(&mut draft, seen);
-                shape::mark_passing(&mut draft, seen, &self.history);
+                shape::mark_passing(&mut draft, &self.history);
                 shape::mark_echo(&mut draft, seen, &self.visible);
                 shape::thin_numbers(&mut draft, seen);
             }

@@ -6,11 +6,12 @@ use super::text::{
     Bytes, QUOTES, WORD, base_name, first_word, has_extension, is_any, last_word, leading,
     starts_with_any, trailing,
 };
+use crate::lines::clip;
 use crate::{bits, hash};
 
-/// How many bytes before a number can say what it is. Without a bound, a long word with many
+/// How many bytes beside a number can say what it is. Without a bound, a long word with many
 /// numbers in it would be read again for each.
-const LOOK_BACK: usize = 64;
+const REACH: usize = 64;
 
 /// Whether a terminal would show `text` differently.
 pub(crate) fn has_codes(text: &str) -> bool {
@@ -118,7 +119,7 @@ fn steady_parts(text: &str, digits: usize, mut keep: impl FnMut(&str)) {
     let is_digit = |bytes| bits::within(bytes, b'0', b'9');
     while let Some(offset) = bits::position(&text.as_bytes()[at..], is_digit) {
         let start = at + trailing(&text[at..at + offset], |byte| byte.is_ascii_alphanumeric());
-        let before = &text[text.ceil_char_boundary(start.saturating_sub(LOOK_BACK))..start];
+        let before = &text[text.ceil_char_boundary(start.saturating_sub(REACH))..start];
         let (length, is_noise) = token(before, &text[start..], digits);
         at = start + length;
         if is_noise {
@@ -143,7 +144,7 @@ fn token(before: &str, text: &str, digits: usize) -> (usize, bool) {
     }
     let (number, after) = text.split_at(number_length(text.as_bytes()));
     let spaced = after.strip_prefix(' ').unwrap_or(after);
-    let unit = if spaced.starts_with("µs") { "µs" } else { first_word(spaced) };
+    let unit = if spaced.starts_with("µs") { "µs" } else { first_word(clip(spaced, REACH)) };
     if is_time_unit(unit) {
         return (text.len() - spaced.len() + unit.len(), true);
     }

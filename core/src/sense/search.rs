@@ -22,9 +22,10 @@ impl SearchScope {
     pub fn of(seen: &Observation) -> Self {
         if seen.role != Role::Shell {
             let is_one_file = Input::new(seen.call, seen.role).path.is_some_and(has_extension);
+            let counts = seen.call.input["output_mode"] == "count";
             let asks = |name: &str| seen.call.input.get(name).is_some_and(|it| !it.is_null());
             return Self {
-                prefixes: if is_one_file { Vec::new() } else { vec![String::new()] },
+                prefixes: if is_one_file || counts { Vec::new() } else { vec![String::new()] },
                 has_context: ["-A", "-B", "-C", "context"].into_iter().any(asks),
             };
         }
@@ -62,7 +63,10 @@ fn has_context(search: &Command) -> bool {
 /// How the names that one search prints can start. Empty if it prints none.
 fn prefixes(search: &Command) -> Vec<String> {
     let (anything, program) = (vec![String::new()], search.program());
+    // What follows a name is then no match.
+    let counts = search.has_option('c') || search.has(&["--count", "--count-matches"]);
     let hides_names = search.has_option('h')
+        || counts
         || search.has(&["--no-filename", "--heading"])
         || program == "rg" && search.has_option('I');
     let is_known = matches!(program, "grep" | "egrep" | "fgrep" | "rg" | "git" | "find");

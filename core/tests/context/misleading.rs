@@ -144,6 +144,8 @@ fn control_characters_that_are_data_stay() {
     assert_untouched("git diff", &diff);
     assert_untouched("./compare", &diff);
     assert_untouched("./export", &each(90, |n| format!("{n};part{n};{n}%")).replace('\n', "\r"));
+    let disks = each(101, |n| format!("{n}% full on disk {}", ["a", "b", "c"][n as usize % 3]));
+    assert_untouched("./usage", &disks.replace('\n', "\r"));
     let compared = |n| format!("wanted \x1b[1mitem {n}\x1b[0m\nfound \x1b[2mitem {n}\x1b[0m");
     assert_untouched("./check", &each(20, compared));
     let health = each(40, |n| format!("\x1b[{}mservice-{n}\x1b[0m", if n == 9 { 31 } else { 32 }));
@@ -155,6 +157,10 @@ fn a_search_never_invents_a_file() {
     let rotated = each(20, |n| format!("var/mail.log-2031-01-09:{}:the relay refused us", n + 1));
     assert_untouched("grep -rn relay var", &rotated);
     assert_untouched("grep -rn relay var", &rotated.replace("-2031-01-09", "-09:15:00.txt"));
+    assert_untouched(
+        "grep -rc relay .",
+        &each(2000, |n| format!("./var/mail_{n}.log:{}", n / 1999)),
+    );
     let own_text = each(20, |n| format!("com.example.shop:library-number-{n}:1.{n}"));
     for command in ["grep shop pins.lock", "rg shop pins", "grep -rh shop .", "cat a b | grep shop"]
     {

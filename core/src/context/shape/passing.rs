@@ -6,9 +6,7 @@ use super::draft::Draft;
 use super::form::{Piece, pieces};
 use super::genre::Genre;
 use super::row::{Routine, runs};
-use crate::Activity;
 use crate::context::history::History;
-use crate::sense::Observation;
 
 /// Fewer lines than this are cheaper to read than to count, and too few to show a pattern.
 const MIN_ALIKE: usize = 8;
@@ -27,8 +25,8 @@ struct Report<'t> {
     rest: Vec<Piece<'t>>,
 }
 
-pub(in crate::context) fn mark(draft: &mut Draft, seen: &Observation, history: &History) {
-    if draft.genre != Genre::Log || seen.activity != Activity::Check {
+pub(in crate::context) fn mark(draft: &mut Draft, history: &History) {
+    if draft.genre != Genre::Log {
         return;
     }
     let reports: Vec<Option<Report>> =

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::draft::{Draft, Reference, Source};
 use super::genre::Genre;
 use super::row::{Routine, Row, runs};
+use super::structure;
 use crate::Role;
 use crate::context::history::{History, Output};
 use crate::context::visible::{Key, Repeat, Visible};
@@ -138,7 +139,9 @@ fn stretches(draft: &Draft, seen: &Observation, lines: Range<usize>) -> Vec<Rang
         // The source does not say which of its lines this search matched.
         let is_match =
             draft.genre == Genre::Matches && row.path + row.margin > 0 && !row.is_context();
+        let is_json_field = draft.genre == Genre::Log && structure::is_field(&row.text);
         row.protected
+            || is_json_field
             || row.routine.is_some()
             || is_match
             || seen.failure.is_some() && is_alarming(&row.text)

@@ -21,6 +21,11 @@ pub(super) fn is_record(line: &str) -> bool {
     opens_json(line) && line.ends_with(['}', ']'])
 }
 
+/// Whether a line is a field of a JSON object.
+pub(super) fn is_field(line: &str) -> bool {
+    line.trim_start().starts_with('"') && line.contains("\":")
+}
+
 /// A bracket alone does not show it, since `[INFO]` and `[1/9]` open lines of logs.
 fn opens_json(text: &str) -> bool {
     let Some(rest) = text.strip_prefix(['{', '[']).map(str::trim_start) else { return false };

@@ -63,24 +63,27 @@ fn merges_lines(draft: &Draft, cleaned: &[(usize, String)]) -> bool {
     })
 }
 
-/// The last state of a progress bar. Carriage returns also end records, so every state must have
-/// the same label, and a percentage that climbs to 100.
+/// The last state of a progress bar. Carriage returns also end records, so the states must have the
+/// same label and the same words, and a percentage that climbs to 100.
 fn last_frame(line: &str) -> Option<&str> {
-    let mut frames = line.split('\r').filter(|frame| !frame.trim().is_empty());
-    let mut last = frames.next()?;
-    let (label, mut done) = progress(last)?;
-    for frame in frames {
+    let frames: Vec<&str> = line.split('\r').filter(|frame| !frame.trim().is_empty()).collect();
+    let [first, second, .., last] = frames[..] else { return None };
+    let (label, mut done) = progress(first).filter(|&(_, done)| done < 100)?;
+    for frame in &frames {
         (_, done) = progress(frame).filter(|&(own, now)| own == label && now >= done)?;
-        last = frame;
     }
-    (done == 100 && !structure::is_record(last) && !last.contains(['\t', ';'])).then_some(last)
+    // The last state may add a word, such as "done".
+    let letters = |frame: &str| frame.replace(|c: char| !c.is_alphabetic(), "");
+    let words = letters(second);
+    let says_the_same = frames[..frames.len() - 1].iter().all(|frame| letters(frame) == words);
+    (done == 100 && says_the_same && !words.is_empty()).then_some(last)
 }
 
 fn progress(frame: &str) -> Option<(&str, u8)> {
     let (before, after) = frame.split_once('%')?;
     let label = before.trim_end_matches(|c: char| c.is_ascii_digit());
-    let percent = before[label.len()..].parse().ok().filter(|_| !after.starts_with(','))?;
-    Some((label.trim(), percent))
+    let is_cell = after.starts_with([',', ';', '\t', '"']);
+    Some((label.trim(), before[label.len()..].parse().ok().filter(|_| !is_cell)?))
 }
 
 /// The line without its codes, if all of them are calm styles.
