@@ -85,7 +85,8 @@ impl Decoder {
             let ago = words.iter().position(|word| *word == "calls");
             let ago = ago.map_or(1, |at| words[at - 1].parse().unwrap());
             let (label, source) = &self.earlier[self.earlier.len() - ago];
-            assert_eq!(marker.split('`').nth(1), Some(label.as_str()));
+            let mut outline = marker.split('`').nth(1).unwrap().split(' ');
+            assert!(outline.all(|word| word == "…" || label.contains(word)), "{marker}");
             let [texts] = &readings(source)[..] else { panic!("{marker} is ambiguous") };
             texts.clone()
         };
