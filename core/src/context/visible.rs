@@ -73,13 +73,13 @@ impl Visible {
     pub fn add(&mut self, call: u32, sent: &[Vec<Key>]) {
         let spans = || sent.iter().flat_map(|keys| keys.chunk_by(|a, b| a.leads_to(*b)));
         let is_long = |keys: &[Key]| keys.len() >= BLOCK;
-        let mut in_long = FxHashSet::default();
+        let mut referable = FxHashSet::default();
         if !spans().all(is_long) {
-            in_long.extend(spans().filter(|keys| is_long(keys)).flatten().map(|key| key.hash));
+            referable.extend(spans().filter(|keys| is_long(keys)).flatten().map(|key| key.hash));
         }
         // Nothing refers to a short span, but it can show that a line stands in two places.
         for keys in spans() {
-            if is_long(keys) || keys.iter().any(|key| in_long.contains(&key.hash)) {
+            if is_long(keys) || keys.iter().any(|key| referable.contains(&key.hash)) {
                 let hashes = keys.iter().map(|key| key.hash).collect();
                 self.spans.push(Span { call, first_number: keys[0].number, hashes });
             }

@@ -34,7 +34,7 @@ pub(in crate::context) fn mark(
 ) {
     match draft.genre {
         Genre::Log => {
-            log::mark(&mut draft.rows, seen, history, seen.call.output.len() > HUGE_BYTES)
+            log::mark(&mut draft.rows, seen, history, seen.call.output.len() > HUGE_BYTES);
         }
         Genre::Matches => search::mark(&mut draft.rows, history),
         Genre::Names => names::mark(&mut draft.rows, seen, history),
