@@ -21,6 +21,7 @@ SYSTEM = "You are a software engineer.\n" + "\n".join(
 )
 RARE_TOOL = "lookup_ticket"
 TICKET = "The customer wants a limit of 500."
+SKILL = "`rg` is not installed."
 BURIED = "test_rounds_case_071"
 """A word that occurs only in the middle of the passing tests."""
 
@@ -95,7 +96,7 @@ def model(host):
             # Tasks of one size would all round to OpenAI's cache pages in the same direction.
             yield replace(bash(f"head -n {170 + 5 * number} app/{name}.py"), text=reason * 4)
         yield bash(f"sed -i 's/LIMIT = 10/LIMIT = 500/' {module}")
-        yield bash("./run-tests")
+        yield bash("rg LIMIT app")
         request = yield bash("APP_ENV=test ./run-tests")
         if number == NEEDS_ORIGINAL:
             yield from read_in_full(request)

@@ -25,6 +25,10 @@ class Site:
     def __init__(self, host, sandbox):
         self.host, self.sandbox = host, sandbox
         self.repository = sandbox.repository(stream.FILES)
+        # The machine may have the program that the stream finds missing.
+        missing = sandbox.bin / "rg"
+        missing.write_text("#!/bin/sh\necho 'bash: rg: command not found' >&2\nexit 127\n")
+        missing.chmod(0o755)
 
     def run(self, tasks, script=None, **options):
         tools = [stream.BASH, *stream.OTHER_TOOLS] if self.host.has_tools else [stream.BASH]
@@ -99,9 +103,9 @@ def test_every_task_is_learned_into_a_private_file_that_the_command_reads(site, 
 
 
 def test_a_mined_skill_appears(seen):
-    assert "APP_ENV" not in seen.requests[1][0].system
+    assert stream.SKILL not in seen.requests[1][0].system
     assert stream.SYSTEM in seen.requests[LOOPS][0].system
-    assert "APP_ENV=test" in seen.requests[LOOPS][0].system
+    assert stream.SKILL in seen.requests[LOOPS][0].system
 
 
 def test_schemas_disappear(host, seen):

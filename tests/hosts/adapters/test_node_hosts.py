@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 import stream
 from hosts import DRIVERS, HOSTS, ROOT, node
-from stream import BURIED, NEEDS_TOOL, RARE_TOOL, TASKS, TICKET, bash
+from stream import BURIED, NEEDS_TOOL, RARE_TOOL, SKILL, TASKS, TICKET, bash
 from test_conformance import TOLERANCE_IN_POINTS, Site
 from testbed import Call, Reply, Sandbox
 
@@ -90,7 +90,7 @@ def test_ai_drops_thinking_that_was_written_under_another_prefix(ai, sandbox):
 
 def test_ai_carries_nothing_over_to_the_same_words_under_another_store(ai, sandbox):
     ai("stranger", lambda _: Reply("Done."))
-    assert ["APP_ENV" in request.system for request in sandbox.provider.requests] == [True, False]
+    assert [SKILL in request.system for request in sandbox.provider.requests] == [True, False]
 
 
 def test_ai_asks_approval_for_a_masked_tool_by_its_own_name(ai, sandbox):
@@ -189,13 +189,12 @@ def test_ai_carries_on_through_redis_with_nothing_on_the_machine(sandbox):
 
 def test_ai_keeps_what_a_tenant_taught_it_to_that_tenant(sandbox):
     def script(_):
-        yield bash("./run-tests")
-        yield bash("APP_ENV=acme.internal ./run-tests")
+        yield bash("acmectl status")
 
     prompts = [f"acme: task {number}" for number in range(6)] + ["zenith: task", "acme: task"]
     run_case(Site(HOSTS["ai-sdk"], sandbox), "tenants", script, prompts)
     *_, zenith, acme = (request for request in sandbox.provider.requests if request.turn == 0)
-    assert "acme.internal" in acme.system
+    assert "acmectl" in acme.system
     assert "acme" not in zenith.text
 
 
