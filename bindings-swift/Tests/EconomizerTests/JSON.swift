@@ -129,7 +129,7 @@ extension Array: List where Element: Decodable {
 /// A field that a scenario leaves out takes the default that Swift callers get.
 private let defaults: [Any] = [
     AgentTask(id: ""), AgentHost(), Prices(), Usage(), TaskScope(), PipelineConfig(),
-    Message(role: .user),
+    Message(role: .user), Tool(name: ""),
     AgentRole(name: "", tier: .cheap, duty: .test, routes: []),
     Handoff(phase: 0, status: .done, branch: "", issue: "", commit: "", next: ""),
     FailureReport(area: .data, failing: [], evidence: "", repro: "", scope: ""),
