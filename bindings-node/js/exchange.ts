@@ -25,28 +25,32 @@ export interface HostRequest {
   lacksCacheMarkers?: boolean | undefined;
 }
 
-/** A copy of a message, since a host may change its own in place. Its calls are JSON text. */
-type Snapshot = Omit<MessageInit, "calls"> & { calls: string };
+type Fields = Record<string, unknown>;
 
-const snapshot = (message: MessageInit): Snapshot => ({
-  ...message,
-  calls: message?.calls?.length ? json("history", message.calls) : "",
-});
+const isPlain = (value: unknown): value is Fields =>
+  Array.isArray(value) || (value as object | undefined)?.constructor === Object;
 
-const isSame = (a: Snapshot, b: Snapshot | undefined) =>
-  a.role === b?.role &&
-  a.text === b.text &&
-  a.calls === b.calls &&
-  a.thinking === b.thinking &&
-  a.attachments === b.attachments &&
-  a.callId === b.callId &&
-  a.exitCode === b.exitCode &&
-  a.isError === b.isError &&
-  a.verbatim === b.verbatim;
+/** A deep copy, since a host may change its messages in place. It shares their strings. */
+function snapshot(value: unknown): unknown {
+  if (!isPlain(value)) return value;
+  if (Array.isArray(value)) return value.map(snapshot);
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, snapshot(field)]));
+}
+
+/** An instance of a class never is, since it may have changed within. */
+function isSame(value: unknown, copy: unknown): boolean {
+  if (typeof value !== "object" || value === null) return value === copy;
+  if (!isPlain(value) || value.constructor !== copy?.constructor) return false;
+  const keys = Object.keys(value);
+  return (
+    keys.length === Object.keys(copy).length &&
+    keys.every((key) => key in (copy as Fields) && isSame(value[key], (copy as Fields)[key]))
+  );
+}
 
 /** What one native object holds of the last request, and the changes that it gave for it. */
 export class Exchange {
-  #history: Snapshot[] = [];
+  #history: unknown[] = [];
   #tools: string | undefined;
   #changes: Change[] = [];
 
@@ -54,14 +58,16 @@ export class Exchange {
   send<T>({ history, tools = [], ...head }: HostRequest, deliver: (update: Update) => T): T {
     if (!Array.isArray(history))
       throw invalid("history", `expected an array, not ${kindOf(history)}`);
-    const [messages, definitions] = [history.map(snapshot), json("tools", tools)];
-    const changed = messages.findIndex((message, at) => !isSame(message, this.#history[at]));
-    const unchanged = changed < 0 ? messages.length : changed;
+    const definitions = json("tools", tools);
+    const changed = history.findIndex((message, at) => !isSame(message, this.#history[at]));
+    const unchanged = changed < 0 ? history.length : changed;
+    const added = history.slice(unchanged);
     const update: Update = [
       json("request", { ...head, unchanged }),
-      record("history", history.slice(unchanged)),
+      record("history", added),
       definitions === this.#tools ? null : definitions,
     ];
+    const messages = this.#history.slice(0, unchanged).concat(added.map(snapshot));
     [this.#history, this.#tools] = [[], undefined];
     const result = deliver(update);
     [this.#history, this.#tools] = [messages, definitions];
