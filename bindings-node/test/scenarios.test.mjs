@@ -83,7 +83,6 @@ function make(call, args, named) {
   const name = camel(method);
   const target = owner ? { ...economizer, ...workflow, ...named }[owner] : economizer;
   if (TAKE_A_RECORD.includes(name)) return target[name](args);
-  if (name === "apply") return economizer.applyEdits(target, args.history);
   const ordered = PARAMETERS[name] && owner !== "Controller";
   const list = ordered ? PARAMETERS[name].map((key) => args[key]) : Object.values(args);
   if (name === "new") return new target(...list);

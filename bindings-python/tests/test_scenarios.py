@@ -55,6 +55,9 @@ class Runner:
                 return (FOLDER / file).read_bytes().decode()
             case {"$join": parts}:
                 return "".join(str(self.resolve(part)) for part in parts) * value.get("times", 1)
+            case {"$concat": parts}:
+                once = [item for part in parts for item in self.resolve(part)]
+                return once * self.resolve(value.get("times", 1))
             case {"$bytes": parts}:
                 return b"".join(p.encode() if isinstance(p, str) else bytes([p]) for p in parts)
             case {"$utf16": parts}:

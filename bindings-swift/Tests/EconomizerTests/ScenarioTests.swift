@@ -94,7 +94,6 @@ private struct Runner {
             let trace = objects[args["trace"].text ?? ""] as? Trace
             return try it.call(method, args, trace)
         case let it as Conversation: return try it.call(method, args)
-        case let it as Edits: return it.apply(to: args["history"].decoded())
         case let it as Run: return try it.call(method, args)
         case let it as Trace: return it.call(method)
         case let it as Pipeline: return try it.call(method, args)

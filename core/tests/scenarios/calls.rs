@@ -30,7 +30,6 @@ impl Args {
 pub struct Objects {
     controllers: BTreeMap<String, Controller>,
     conversations: BTreeMap<String, Conversation>,
-    edits: BTreeMap<String, Edits>,
     runs: BTreeMap<String, Run>,
     traces: BTreeMap<String, Trace>,
     pipelines: BTreeMap<String, Pipeline>,
@@ -39,7 +38,7 @@ pub struct Objects {
 impl Objects {
     /// Makes one call. An object that it gives is kept under `name`.
     pub fn call(&mut self, call: &str, args: &Args, name: &str) -> Result<Value> {
-        let Self { controllers, conversations, edits, runs, traces, pipelines } = self;
+        let Self { controllers, conversations, runs, traces, pipelines } = self;
         let (target, method) = call.split_once('.').unwrap_or(("", call));
         Ok(match (target, method) {
             ("", _) => function(method, args)?,
@@ -59,12 +58,8 @@ impl Objects {
             (_, "conversation") => {
                 keep(conversations, name, controllers[target].conversation(args.get("task")))
             }
-            (_, "apply") => json!(edits[target].apply(&args.get::<Vec<_>>("history"))),
             _ if let Some(it) = conversations.get_mut(target) => match method {
-                "request" => {
-                    edits.insert(name.into(), request(it, args)?);
-                    json!(edits[name])
-                }
+                "request" => json!(request(it, args)?),
                 "finish" => keep(traces, name, it.finish(args.get("outcome"))?),
                 _ => conversation(it, method, args),
             },
