@@ -39,7 +39,6 @@ fn name(harness: Harness) -> &'static str {
         Harness::Copilot => "Copilot",
         Harness::Pi => "Pi",
         Harness::MiniSweAgent => "MiniSweAgent",
-        Harness::Closed => "Closed",
     }
 }
 
