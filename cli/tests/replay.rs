@@ -208,9 +208,66 @@ fn a_longer_lifetime_is_credited_only_for_misses_that_followed_a_pause() {
         json!({ "id": id.to_string(), "model": "claude", "turns": turns })
     };
     for (pause, gain) in [(900.0, 11_500.0 - 7500.0), (10.0, -15_000.0)] {
-        let log = [task(0, 900.0), task(1, 900.0), task(2, pause)];
+        let log: Vec<_> = (0..10).map(|id| task(id, 900.0)).chain([task(10, pause)]).collect();
         assert_close(&saved(&replay(&log, &[]), "cache"), gain);
     }
+}
+
+/// Eleven conversations that each have one pause of seven minutes.
+fn with_short_pauses(harness: &str) -> Vec<Value> {
+    let task = |id: u32| {
+        let start = f64::from(id) * 1e5;
+        let turns = json!([
+            { "at": start, "usage": { "cache_write": 10_000 } },
+            { "at": start + 420.0, "usage": { "cache_write": 10_000 } },
+        ]);
+        json!({ "id": id.to_string(), "model": "claude", "harness": harness, "turns": turns })
+    };
+    (0..11).map(task).collect()
+}
+
+#[test]
+fn keep_alives_are_priced_where_they_are_asked_for() {
+    let (log, allowed) = (with_short_pauses("own"), ["--set", "context.keep_alive=true"]);
+    let gain = |flags: &[&str]| saved(&replay(&log, flags), "cache").as_f64().unwrap();
+    // One keep-alive spares the write, and one more is wasted at the end.
+    assert!((gain(&allowed) - (11_500.0 - 2.0 * 1000.0)).abs() < 50.0, "{}", gain(&allowed));
+    assert!((gain(&[]) - 4000.0).abs() < 50.0);
+}
+
+#[test]
+fn an_adapter_is_not_credited_with_a_lifetime_that_it_does_not_set() {
+    assert_close(&saved(&replay(&with_short_pauses("langchain"), &[]), "cache"), 0.0);
+}
+
+#[test]
+fn a_log_made_with_the_controller_on_is_reported_and_not_saved_on_again() {
+    let mut log = [conversation(1, "success", &[shell("cat a", &lines(1, 99), 0), shell("cat a", &lines(1, 99), 0)])];
+    let recorded = replay(&log, &["--profile", "off"])["baseline"].as_f64().unwrap();
+    let mut ledger = economizer::Ledger::default();
+    ledger.tools.saved = 700.0;
+    log[0]["ledger"] = json!(ledger);
+    let result = replay(&log, &[]);
+    assert_close(&result["cost"], recorded);
+    assert_close(&saved(&result, "tools"), 700.0);
+    assert_close(&saved(&result, "shaping"), 0.0);
+}
+
+#[test]
+fn a_fold_is_credited_to_a_host_that_sees_the_history_and_charged_its_refetches() {
+    let output = |seed: u32| format!("first\nonly_in_output_{seed} {}\nlast", "so on ".repeat(3000));
+    let mut calls: Vec<_> = (0..60).map(|seed| shell(&format!("./job {seed}"), &output(seed), 0)).collect();
+    let needless = [conversation(1, "unknown", &calls)];
+    calls[59] = shell("./job only_in_output_1", &output(59), 0);
+    let needy = [conversation(1, "unknown", &calls)];
+
+    let proxy = ["--host", "proxy"];
+    let gain = |log: &[Value], flags: &[&str]| replay(log, flags)["levers"]["elision"].as_f64().unwrap();
+    assert!(gain(&needless, &proxy) > gain(&needy, &proxy) && gain(&needy, &proxy) > 5.0);
+    assert_close(&json!(gain(&needless, &["--host", "claude-code"])), 0.0);
+    let events = events(&needy, &proxy);
+    assert!(named(&events, "folded")[0]["text"].as_str().unwrap().contains("echo recall c1"));
+    assert_eq!(named(&events, "refetch")[0]["source_call"], 2);
 }
 
 #[test]
