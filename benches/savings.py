@@ -9,16 +9,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-STRATEGIES = {
-    "default": [],
-    "`--rewrite`": ["--rewrite"],
-    "paper": ["--profile", "paper"],
-    "keep last 10": ["--profile", "off,keep-last-10", "--rewrite"],
-    "T4 at 128k": ["--profile", "off,t4", "--rewrite", "--set", "window=128000"],
+PROXY = ["--host", "proxy"]
+OTHERS = {
+    "No fold": [*PROXY, "--set", "context.elision=off"],
+    "The published controller": ["--profile", "paper"],
+    "Keeping the last 10 turns": ["--profile", "off,keep-last-10"],
 }
-LEVERS = ["tools", "shaping", "cache", "elision", "guard", "skills"]
+LEVERS = ["elision", "shaping", "tools", "cache", "guard", "skills"]
 HOSTS = {"claude": "claude-code", "codex": "codex", "mini": "mini-swe-agent"}
-CHEAP_READS = ["--set", "prices.cache_read=0.025"]
+READ_PRICES = [0.05, 0.025]
 
 
 def replay(command: str, folder: Path, flags: list[str]) -> dict[str, Any]:
@@ -37,34 +36,32 @@ def table(head: list[str], rows: list[list[str]]) -> None:
     print()
 
 
-def saved(repos: list[dict[str, Any]]) -> str:
-    baseline = sum(repo["baseline"] for repo in repos)
-    cost = sum(repo["cost"] for repo in repos)
-    return percent(100 * (1 - cost / baseline)) if repos else "none"
-
-
 def main(command: str, folders: list[Path]) -> None:
-    rows, spread = [], []
+    levers, spread, others = [], [], []
     for folder in folders:
-        results = {name: replay(command, folder, flags) for name, flags in STRATEGIES.items()}
-        for name, result in results.items():
-            label = f"{folder.name}, {result['tasks']} runs" if name == "default" else ""
-            lost = f"{result['successes_lost']} of {result['successes']}"
-            rows.append(
-                [label, name, f"**{percent(result['saved_pct'])}**"]
-                + [percent(result["levers"][lever]) for lever in LEVERS]
-                + [str(result["refetches"]), lost if result["successes"] else "ungraded"]
-            )
-        largest, *others = sorted(results["default"]["repos"], key=lambda repo: -repo["tasks"])
-        variants = [results["default"], results["`--rewrite`"]] + [
-            replay(command, folder, CHEAP_READS + flags) for flags in ([], ["--rewrite"])
-        ]
-        worst = min(repo["saved_pct"] for result in variants for repo in result["repos"])
-        host = HOSTS.get(folder.name.split("-")[0], "library")
-        own = replay(command, folder, ["--host", host])["saved_pct"]
-        spread.append([folder.name, saved([largest]), saved(others), percent(worst), percent(own)])
-    table(["Set", "Strategy", "Saved", *LEVERS, "Re-fetches", "Successes lost"], rows)
-    table(["Set", "Largest repository", "The others", "Worst", "In its own harness"], spread)
+        result = replay(command, folder, PROXY)
+        lost = f"{result['successes_lost']} of {result['successes']}"
+        levers.append(
+            [f"{folder.name}, {result['tasks']} runs", f"**{percent(result['saved_pct'])}**"]
+            + [percent(result["levers"][lever]) for lever in LEVERS]
+            + [str(result["refetches"]), lost if result["successes"] else "ungraded"]
+        )
+
+        reads = (["--set", f"prices.cache_read={price}"] for price in READ_PRICES)
+        cheaper = [replay(command, folder, PROXY + flags) for flags in reads]
+        worst = min(repo["saved_pct"] for each in [result, *cheaper] for repo in each["repos"])
+        wary = replay(command, folder, [*PROXY, "--extra-refetches", "2"])["saved_pct"]
+        shares = [*(each["saved_pct"] for each in cheaper), worst, wary]
+        spread.append([folder.name, *map(percent, shares)])
+
+        host = next((host for name, host in HOSTS.items() if name in folder.name), "library")
+        strategies = [["--host", host], *OTHERS.values()]
+        shares = [replay(command, folder, flags)["saved_pct"] for flags in strategies]
+        others.append([folder.name, *map(percent, shares)])
+    table(["Set", "Saved", *LEVERS, "Re-fetches", "Successes lost"], levers)
+    prices = [f"Reads at {price}" for price in READ_PRICES]
+    table(["Set", *prices, "Worst repository", "Re-fetches charged three times"], spread)
+    table(["Set", "In its own harness", *OTHERS], others)
 
 
 if __name__ == "__main__":

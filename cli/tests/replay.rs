@@ -242,7 +242,11 @@ fn an_adapter_is_not_credited_with_a_lifetime_that_it_does_not_set() {
 
 #[test]
 fn a_log_made_with_the_controller_on_is_reported_and_not_saved_on_again() {
-    let mut log = [conversation(1, "success", &[shell("cat a", &lines(1, 99), 0), shell("cat a", &lines(1, 99), 0)])];
+    let mut log = [conversation(
+        1,
+        "success",
+        &[shell("cat a", &lines(1, 99), 0), shell("cat a", &lines(1, 99), 0)],
+    )];
     let recorded = replay(&log, &["--profile", "off"])["baseline"].as_f64().unwrap();
     let mut ledger = economizer::Ledger::default();
     ledger.tools.saved = 700.0;
@@ -255,15 +259,19 @@ fn a_log_made_with_the_controller_on_is_reported_and_not_saved_on_again() {
 
 #[test]
 fn a_fold_is_credited_to_a_host_that_sees_the_history_and_charged_its_refetches() {
-    let output = |seed: u32| format!("first\nonly_in_output_{seed} {}\nlast", "so on ".repeat(3000));
-    let mut calls: Vec<_> = (0..60).map(|seed| shell(&format!("./job {seed}"), &output(seed), 0)).collect();
+    let output =
+        |seed: u32| format!("first\nonly_in_output_{seed} {}\nlast", "so on ".repeat(3000));
+    let mut calls: Vec<_> =
+        (0..60).map(|seed| shell(&format!("./job {seed}"), &output(seed), 0)).collect();
     let needless = [conversation(1, "unknown", &calls)];
     calls[59] = shell("./job only_in_output_1", &output(59), 0);
     let needy = [conversation(1, "unknown", &calls)];
 
     let proxy = ["--host", "proxy"];
-    let gain = |log: &[Value], flags: &[&str]| replay(log, flags)["levers"]["elision"].as_f64().unwrap();
+    let gain =
+        |log: &[Value], flags: &[&str]| replay(log, flags)["levers"]["elision"].as_f64().unwrap();
     assert!(gain(&needless, &proxy) > gain(&needy, &proxy) && gain(&needy, &proxy) > 5.0);
+    assert!(gain(&needy, &["--host", "proxy", "--extra-refetches", "2"]) < gain(&needy, &proxy));
     assert_close(&json!(gain(&needless, &["--host", "claude-code"])), 0.0);
     let events = events(&needy, &proxy);
     assert!(named(&events, "folded")[0]["text"].as_str().unwrap().contains("echo recall c1"));

@@ -41,6 +41,7 @@ pub(super) struct Setting<'a> {
     pub harness: Harness,
     /// The lever that made the prefix differ from the last task's.
     pub changed_prefix: Option<Lever>,
+    pub extra_refetches: u8,
 }
 
 pub(super) struct Player<'a, 'e> {
@@ -77,7 +78,7 @@ impl<'a, 'e> Player<'a, 'e> {
         cache: &'a mut RecordedCache,
         events: &'a mut Events<'e>,
     ) -> Result<Self> {
-        let Setting { conversation, task, harness, changed_prefix } = setting;
+        let Setting { conversation, task, harness, changed_prefix, .. } = setting;
         let policy = run.policy();
         let mut advice =
             if task.host.set_cache_lifetime { policy.cache } else { CacheAdvice::default() };
@@ -254,10 +255,12 @@ impl<'a, 'e> Player<'a, 'e> {
         self.held.push(held);
         self.unanswered = Some(held);
         for (call, recorded) in (self.calls + 1..).zip(&turn.calls) {
-            for (word, removal) in self.provider.refetch(call, &recorded.input) {
+            for (word, removal) in
+                self.provider.refetch(call, &recorded.input, self.setting.extra_refetches)
+            {
                 let Removal { call: source_call, lever, tokens, .. } = removal;
                 self.totals.refetches += 1;
-                fetched += tokens;
+                fetched += tokens * (1.0 + f64::from(self.setting.extra_refetches));
                 self.emit(
                     Some(number),
                     Some(call),

@@ -183,9 +183,16 @@ impl<'a> Provider<'a> {
     }
 
     /// Charges for the removed text that a call needs. Each removal comes with the word that shows it.
-    pub fn refetch(&mut self, call: u32, input: &'a Value) -> Vec<(&'a str, Removal<'a>)> {
+    pub fn refetch(
+        &mut self,
+        call: u32,
+        input: &'a Value,
+        extra: u8,
+    ) -> Vec<(&'a str, Removal<'a>)> {
         let needed = self.memory.needed_by(call, input);
-        needed.iter().for_each(|(_, removal)| self.meter.refetch(removal.lever, removal.tokens));
+        for (_, removal) in &needed {
+            (0..=extra).for_each(|_| self.meter.refetch(removal.lever, removal.tokens));
+        }
         needed
     }
 

@@ -21,6 +21,8 @@ pub struct Options {
     pub host: Option<Harness>,
     /// Whether history may be rewritten even where the host cannot do that.
     pub rewrite: bool,
+    /// How many more times than once each re-fetch is charged.
+    pub extra_refetches: u8,
 }
 
 /// The part of a prefix that the controller decides.
@@ -76,10 +78,11 @@ impl<'a> Stream<'a> {
     ///
     /// When the controller refuses its task, or an event cannot be written.
     pub fn play(&mut self, recorded: &Recorded, events: &mut Events) -> Result<Played> {
-        let Options { settings, host, rewrite } = self.options;
+        let Options { settings, host, rewrite, extra_refetches } = self.options;
         let conversation = &recorded.conversation;
-        let own = conversation.harness.as_deref().filter(|_| recorded.native);
-        let harness = host.unwrap_or(own.map_or(Harness::Library, Harness::named));
+        let named = conversation.harness.as_deref().map(Harness::named);
+        let own = named.filter(|&named| recorded.native || named == Harness::Adapter);
+        let harness = host.or(own).unwrap_or(Harness::Library);
         let (able, model) = (harness.host(), conversation.model.as_deref());
         let set_cache_lifetime = able.set_cache_lifetime && is_claude(model);
         let quote = |turn| settings.prices.quote(&conversation.response(turn));
@@ -105,7 +108,13 @@ impl<'a> Stream<'a> {
         let prefix = Prefix::of(run.policy());
         let change = agent.last_prefix.as_ref().and_then(|last| prefix.change_from(last));
         agent.last_prefix = Some(prefix);
-        let setting = Setting { conversation, task: &task, harness, changed_prefix: change };
+        let setting = Setting {
+            conversation,
+            task: &task,
+            harness,
+            changed_prefix: change,
+            extra_refetches: *extra_refetches,
+        };
         let mut player = Player::start(setting, run, &mut agent.cache, events)?;
         for (number, turn) in (1..).zip(&conversation.turns) {
             player.play(number, turn, quote(turn))?;

@@ -61,6 +61,9 @@ struct Shared {
     /// Let even a host of hooks rewrite history that was already sent
     #[arg(long)]
     rewrite: bool,
+    /// Charge each re-fetch this many more times, to see how much the result rests on them
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    extra_refetches: u8,
     #[command(flatten)]
     settings: settings::Flags,
 }
@@ -145,7 +148,8 @@ impl<'a> Job<'a> {
     fn new(args: &'a Shared, settings: Settings) -> Result<Self> {
         args.period.check()?;
         let settings = args.settings.on(settings)?;
-        let options = Options { settings, host: args.host, rewrite: args.rewrite };
+        let Shared { host, rewrite, extra_refetches, .. } = *args;
+        let options = Options { settings, host, rewrite, extra_refetches };
         Ok(Self { args, options, replays: true })
     }
 

@@ -20,7 +20,7 @@ pub struct ContextConfig {
     /// Tools whose outputs are never shaped, whatever their size. `*` stands for any text, as in
     /// `mcp__*`.
     pub exempt_tools: Vec<String>,
-    /// Whether old outputs are elided when that pays. On by default, on a host that allows rewriting.
+    /// Whether old history is folded when that pays. On by default, on a host that allows rewriting.
     pub elision: Mode,
     /// Elide every output older than this many turns, whatever it costs. For comparison only: on a
     /// warm cache it raises the bill.
