@@ -118,7 +118,9 @@ impl CacheEvidence {
             .filter(|(_, evidence)| evidence.clearly_pays())
             .map(|(count, evidence)| (count, evidence.balance))
             .fold((0, 0.0), |best, other| if other.1 > best.1 { other } else { best });
-        let keep_alive = config.keep_alive && best > self.one_hour.balance.max(0.0);
+        let keep_alive = config.keep_alive
+            && conversations >= MIN_CONVERSATIONS
+            && best > self.one_hour.balance.max(0.0);
         let lifetime = if keep_alive || holds_up(&self.five_minutes, &self.one_hour) {
             Some(CacheLifetime::FiveMinutes)
         } else {
