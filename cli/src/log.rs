@@ -102,6 +102,9 @@ pub struct Call {
     /// What the model was sent back.
     #[serde(default, deserialize_with = "or_default")]
     pub output: String,
+    /// Any text that identifies the result's images and other parts that are not text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachments: Option<String>,
     /// The exit code of a shell command.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i64>,

@@ -175,10 +175,10 @@ fn no_more_is_credited_than_the_prompt_really_grew() {
 }
 
 #[test]
-fn an_abort_saves_the_rest_of_its_prompt_and_loses_a_success() {
-    let mut task = conversation("t", "success", &vec![shell("make", "error: no rule", 2); 20]);
+fn an_abort_saves_the_rest_of_its_prompt_only_in_a_failed_run() {
+    let mut task = conversation("t", "failure", &vec![shell("make", "error: no rule", 2); 20]);
     task["turns"][21]["prompt"] = json!("Try something else.");
-    let log = [task];
+    let mut log = [task];
     let turn = named(&events(&log, &[]), "abort")[0]["turn"].as_u64().unwrap();
     let price = |turn: &Value| {
         let count = |field: &str| turn["usage"][field].as_f64().unwrap();
@@ -190,11 +190,26 @@ fn an_abort_saves_the_rest_of_its_prompt_and_loses_a_success() {
         .sum();
     let result = replay(&log, &[]);
     assert!((rest - 300.0..rest).contains(&saved(&result, "guard").as_f64().unwrap()));
+
+    log[0]["outcome"] = json!("unknown");
+    assert!(saved(&replay(&log, &[]), "guard").as_f64().unwrap() <= 0.0);
+    log[0]["outcome"] = json!("success");
+    let result = replay(&log, &[]);
+    assert!(saved(&result, "guard").as_f64().unwrap() <= 0.0);
     assert_eq!(
         (&result["successes_lost"], &result["successes_redirected"]),
         (&json!(1), &json!(1))
     );
     assert_eq!(replay(&log, &["--host", "codex"])["successes_lost"], 0, "it cannot stop a run");
+}
+
+#[test]
+fn recorded_calls_with_different_images_are_no_loop() {
+    let scroll = |image: u32| json!({ "tool": "browser", "input": {}, "output": "Scrolled.", "attachments": image.to_string() });
+    for (step, lost) in [(1, 0), (0, 1)] {
+        let calls: Vec<Value> = (0..30).map(|page| scroll(page * step)).collect();
+        assert_eq!(replay(&[conversation("t", "success", &calls)], &[])["successes_lost"], lost);
+    }
 }
 
 #[test]

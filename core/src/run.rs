@@ -78,7 +78,7 @@ impl Run {
             sense: Sense::new(task.root.as_deref()),
             notes: Notes::new(task.shared),
             tools: Toolbox::new(&config.tools, &controller.tools, &task, number)?,
-            guard: Guard::new(budget, task.host.stop),
+            guard: Guard::new(&config.guard, &controller.budget, task.host.stop),
             context: Context::new(&config.context, &controller.context, &task),
             overwrites: RewriteWatch::default(),
             meter: Meter::new(task.prices),
@@ -169,7 +169,7 @@ impl Run {
         }
         self.context.turn(&self.config.context, &turn, &mut self.meter);
         self.tools.turn(&self.meter);
-        self.guard.turn();
+        self.guard.turn(&turn);
         if self.prefix.is_none() {
             let (skills, tools) = (hash::of(&self.skills), self.tools.masked_hash());
             self.prefix =

@@ -58,6 +58,8 @@ pub(super) struct Player<'a, 'e> {
     aborted: bool,
     /// The current prompt was aborted, so the rest of its turns never happen.
     stopped: bool,
+    /// How the recorded run ended.
+    outcome: Outcome,
     /// The recorded calls so far, whether played or not.
     calls: u32,
     billed_turns: u32,
@@ -97,6 +99,7 @@ impl<'a, 'e> Player<'a, 'e> {
             redirected: false,
             aborted: false,
             stopped: false,
+            outcome: conversation.outcome,
             calls: 0,
             billed_turns: 0,
             held: Vec::new(),
@@ -145,7 +148,7 @@ impl<'a, 'e> Player<'a, 'e> {
         let cached = self.cache.under(self.advice, recorded, turn.started());
         let mut calls = Vec::new();
         if self.stopped {
-            self.provider.spare(&recorded);
+            self.provider.spare(&recorded, self.outcome == Outcome::Failure);
             calls = turn.calls.iter().filter_map(|call| self.skip(call)).collect();
         } else {
             let mut usage = self.provider.request(&recorded, &cached);

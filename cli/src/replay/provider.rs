@@ -170,9 +170,12 @@ impl<'a> Provider<'a> {
         self.meter.doubt_reply();
     }
 
-    /// Credits a turn that an abort prevented.
-    pub fn spare(&mut self, recorded: &Usage) {
-        self.meter.book(Lever::Guard, self.meter.prices().cost(recorded));
+    /// Takes a turn that an abort prevented. That is a saving only if the run is known to have
+    /// `failed`: any other run's work is lost, and has to be paid for again.
+    pub fn spare(&mut self, recorded: &Usage, failed: bool) {
+        if failed {
+            self.meter.book(Lever::Guard, self.meter.prices().cost(recorded));
+        }
         self.note_prompt(recorded);
     }
 

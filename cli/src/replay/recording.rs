@@ -8,8 +8,13 @@ use crate::log;
 impl log::Call {
     /// The call as the controller takes it.
     pub(crate) fn as_call(&self) -> Call<'_> {
-        let Self { tool, input, output, exit_code, is_error } = self;
-        Call { exit_code: *exit_code, is_error: *is_error, ..Call::new(tool, input, output) }
+        let Self { tool, input, output, attachments, exit_code, is_error } = self;
+        Call {
+            exit_code: *exit_code,
+            is_error: *is_error,
+            attachments: attachments.as_deref(),
+            ..Call::new(tool, input, output)
+        }
     }
 }
 

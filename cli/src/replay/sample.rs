@@ -74,7 +74,7 @@ fn task(index: usize, module: &str) -> Conversation {
 }
 
 fn call(tool: &str, input: Value, output: String, exit_code: Option<i64>) -> Call {
-    Call { tool: tool.into(), input, output, exit_code, is_error: false }
+    Call { tool: tool.into(), input, output, exit_code, ..Call::default() }
 }
 
 fn shell(command: &str, output: String, exit_code: i64) -> Call {

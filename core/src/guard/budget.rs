@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::GuardConfig;
+use super::overrun::Overruns;
 use crate::{Mode, Outcome};
 
 /// Older lengths are forgotten, so B follows a change of model or of work.
@@ -14,6 +15,7 @@ const ROUNDING_SLACK: f64 = 1e-9;
 
 /// What the guard saw of one prompt.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(crate) struct Stint {
     pub turns: u32,
     /// The redirects that were returned.
@@ -26,6 +28,8 @@ pub(crate) struct Stint {
     pub withheld_abort: bool,
     /// A check failed after the last edit.
     pub check_failed: bool,
+    /// It stayed stalled past the backstop, after a redirect.
+    pub overran: bool,
 }
 
 /// The guard's part of S.
@@ -37,6 +41,7 @@ pub(crate) struct Budget {
     pub(super) aborts: u32,
     pub(super) withheld_redirects: u32,
     pub(super) withheld_aborts: u32,
+    pub(super) overruns: Overruns,
 }
 
 /// What the guard has learned and done.
@@ -71,6 +76,9 @@ impl Budget {
         self.aborts = self.aborts.saturating_add(stint.aborted.into());
         self.withheld_redirects = self.withheld_redirects.saturating_add(stint.withheld_redirects);
         self.withheld_aborts = self.withheld_aborts.saturating_add(stint.withheld_abort.into());
+        if stint.overran {
+            self.overruns.learn(stint.aborted, outcome);
+        }
 
         if stint.aborted {
             // It might have succeeded later. Leaving it out would thin the long tail, lower B, and
@@ -122,6 +130,11 @@ impl Budget {
         Some((config.margin * quantile + ROUNDING_SLACK) as u32)
     }
 
+    /// Whether a run that stays stalled past the backstop is to be stopped.
+    pub fn stops_overruns(&self, config: &GuardConfig) -> bool {
+        config.stop_over_budget || self.overruns.are_hopeless()
+    }
+
     pub fn status(&self, config: &GuardConfig) -> GuardStatus {
         GuardStatus {
             mode: config.mode,
@@ -155,7 +168,7 @@ fn succeeded(stint: &Stint, outcome: Outcome) -> bool {
     match outcome {
         Outcome::Success => true,
         // A loop that nobody stopped says nothing about how long good work takes.
-        Outcome::Unknown => !stint.check_failed && !stint.withheld_abort,
+        Outcome::Unknown => !stint.check_failed && !stint.withheld_abort && !stint.overran,
         Outcome::Failure | Outcome::Aborted => false,
     }
 }

@@ -26,9 +26,13 @@ pub struct GuardConfig {
     pub margin: f64,
     /// How many successful runs it takes to set B. Fewer gives a noisier B sooner. Default: 5.
     pub min_samples: u32,
-    /// The multiple of B past which a stalled run is stopped, whatever a judge says. Lower saves
-    /// more and stops more good runs. Default: 1.25; the paper has 2.5.
+    /// The multiple of B past which a stalled run may be stopped, whatever a judge says. Lower
+    /// saves more and stops more good runs. Default: 1.25; the paper has 2.5.
     pub backstop: f64,
+    /// With `progress`: whether to stop such a run before the repository's graded runs have shown
+    /// that they do not recover. It can lose solved tasks. Default: false.
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub stop_over_budget: bool,
     /// Whether to ask a model if a suspect run is stuck. Each answer costs a call. Default: true.
     pub judge: bool,
     /// The confidence, from 0 to 1, at which a verdict of "stuck" acts. Default: 0.7.
@@ -36,8 +40,8 @@ pub struct GuardConfig {
     /// With `progress`: how many identical calls in a row, with no news, get a redirect. Raise it
     /// for tools that are meant to be called again and again. Default: 5.
     pub redirect_repeats: u32,
-    /// With `progress`: how many rounds of a failing loop get an abort. A loop without a failure
-    /// gets three times as many calls. Default: 8.
+    /// With `progress`: how many rounds of an exact, failing loop get an abort. A loop without a
+    /// failure gets three times as many calls. Default: 8.
     pub abort_repeats: u32,
 }
 
@@ -58,6 +62,7 @@ impl GuardConfig {
             margin: 1.25,
             min_samples: 5,
             backstop: 2.5,
+            stop_over_budget: false,
             judge: true,
             confidence: 0.7,
             redirect_repeats: 5,

@@ -15,7 +15,11 @@ pub(super) fn redirect(reason: Stuck, history: &History) -> String {
              take a different step."
         }
         Stuck::NoNews { .. } => "Act on what you already have, or look somewhere new.",
-        _ => {
+        Stuck::SameFailure { .. } | Stuck::OverBudget { .. } => {
+            "If that is expected, or is not yours to fix, carry on. Otherwise say what these \
+             attempts have ruled out, then test a materially different hypothesis."
+        }
+        Stuck::Cycle { .. } | Stuck::Judged { .. } => {
             "More of the same is unlikely to help. Say what these attempts have ruled out, then \
              test a materially different hypothesis."
         }

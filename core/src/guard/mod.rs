@@ -1,20 +1,29 @@
 //! B, and the ladder that a stuck run climbs: first a redirect, then an abort.
 //!
 //! ```text
-//! call -> progress: a cycle, a dry spell, the same failure -> redirect
-//!      |            an exact loop that goes on             -> abort
-//!      -> tally -> gate -> judge: "stuck"                  -> the next rung
-//!      -> past the backstop, and stalled                   -> the next rung
+//! call -> progress: a cycle, a dry spell, the same failure, a stall past B -> redirect
+//!      -> tally -> gate -> judge: "stuck"                                  -> redirect
+//!      -> clock -> proof: an exact loop that goes on, with no waiting      -> abort
+//!      -> overrun: still stalled, where such runs do not recover           -> abort
 //! ```
+//!
+//! The paper's profile has only the tally and the judge, and any finding takes the next rung.
 
 mod action;
+mod baseline;
 mod budget;
+mod clock;
 mod config;
+mod figures;
 mod history;
 mod judge;
+mod memory;
 mod message;
 mod news;
+mod opaque;
+mod overrun;
 mod progress;
+mod proof;
 mod relapse;
 mod stall;
 mod stored;
@@ -30,10 +39,12 @@ pub use config::GuardConfig;
 
 use crate::model::Refusal;
 use crate::sense::Observation;
-use crate::{Activity, Mode, Request, hash};
+use crate::{Activity, Mode, Request, Turn, hash};
+use clock::Clock;
 use history::History;
 use judge::Judge;
 use progress::Progress;
+use proof::Proof;
 use tally::Tally;
 
 /// Watches one run.
@@ -41,6 +52,9 @@ use tally::Tally;
 pub(crate) struct Guard {
     budget: Option<u32>,
     can_stop: bool,
+    /// Whether a run that stays stalled past the backstop is stopped.
+    #[serde(default)]
+    stops_overruns: bool,
     judge: Judge,
     watch: Watch,
 }
@@ -52,6 +66,10 @@ struct Watch {
     history: History,
     tally: Tally,
     progress: Progress,
+    #[serde(default)]
+    clock: Clock,
+    #[serde(default)]
+    proof: Proof,
     /// The turn of the latest redirect.
     redirected_at: Option<u32>,
     /// The abort that is in force.
@@ -65,8 +83,14 @@ enum Rung {
 }
 
 impl Guard {
-    pub fn new(budget: Option<u32>, can_stop: bool) -> Self {
-        Self { budget, can_stop, judge: Judge::default(), watch: Watch::default() }
+    pub fn new(config: &GuardConfig, learned: &Budget, can_stop: bool) -> Self {
+        Self {
+            budget: learned.turns(config),
+            can_stop,
+            stops_overruns: learned.stops_overruns(config),
+            judge: Judge::default(),
+            watch: Watch::default(),
+        }
     }
 
     /// A new user prompt begins.
@@ -75,8 +99,9 @@ impl Guard {
         self.watch = Watch::default();
     }
 
-    pub fn turn(&mut self) {
-        let Watch { stint, progress, redirected_at, .. } = &mut self.watch;
+    pub fn turn(&mut self, turn: &Turn) {
+        let Watch { stint, progress, clock, redirected_at, .. } = &mut self.watch;
+        clock.turn(turn);
         if *redirected_at == Some(stint.turns) {
             progress.stall.redirect_read();
         }
@@ -108,6 +133,7 @@ impl Guard {
         let ruling = self.judge.tick();
         let judged = ruling.as_ref().map(|ruling| Stuck::Judged { confidence: ruling.confidence });
         let rung = if config.progress {
+            self.watch.stint.overran |= self.overrun(config).is_some();
             self.by_progress(config, judged)
         } else {
             self.by_counts(config, judged)
@@ -146,20 +172,26 @@ impl Guard {
         }
     }
 
-    /// Our ladder: a redirect is cheap, and an abort needs evidence that no opinion can replace.
+    /// Our ladder: a redirect takes a sign, and an abort takes proof.
     fn by_progress(&self, config: &GuardConfig, judged: Option<Stuck>) -> Option<Rung> {
-        let Watch { progress, redirected_at, .. } = &self.watch;
-        let warned_past_budget = redirected_at.is_some_and(|turn| Some(turn) > self.budget);
-        let (late, hopeless) = if warned_past_budget {
-            (None, self.past(config.backstop).filter(|_| progress.stall.outlasts_redirect()))
-        } else {
-            (self.past(1.0).filter(|_| progress.stall.holds()), None)
-        };
-        let abort = progress.ignored_warning(config).or(hopeless);
+        let Watch { progress, proof, .. } = &self.watch;
+        let looping = proof.exact_loop(config.abort_repeats).filter(|_| progress.is_warned());
+        let abort = looping.or(self.overrun(config).filter(|_| self.stops_overruns));
         if abort.is_some() && self.watch.may_abort() {
             return abort.map(Rung::Abort);
         }
+        let late = self.past(1.0).filter(|_| !self.warned_past_budget() && progress.stall.holds());
         progress.warning(config).or(judged).or(late).map(Rung::Redirect)
+    }
+
+    /// The evidence that the run is past the backstop, and that a redirect past B did not help.
+    fn overrun(&self, config: &GuardConfig) -> Option<Stuck> {
+        let ignored = self.warned_past_budget() && self.watch.progress.stall.outlasts_redirect();
+        self.past(config.backstop).filter(|_| ignored && self.watch.redirect_was_read())
+    }
+
+    fn warned_past_budget(&self) -> bool {
+        self.watch.redirected_at.is_some_and(|turn| Some(turn) > self.budget)
     }
 
     fn past(&self, multiple: f64) -> Option<Stuck> {
@@ -219,14 +251,20 @@ impl Watch {
         self.history.push(seen, failure);
         self.tally.count(seen, failure);
         if config.progress {
-            self.progress.follow(seen, failure);
+            let pause = self.clock.call(seen.call.at);
+            self.progress.follow(seen, failure, pause);
+            self.proof.follow(seen, pause);
         }
     }
 
     /// The calls of one turn were all chosen before a redirect among them arrived. A host that
-    /// reports no turns delivers it at once. An abort that was withheld is not due a second time.
+    /// reports no turns delivers it at once.
+    fn redirect_was_read(&self) -> bool {
+        self.redirected_at.is_some_and(|turn| self.stint.turns > turn || turn == 0)
+    }
+
+    /// An abort that was withheld is not due a second time.
     fn may_abort(&self) -> bool {
-        let was_read = |turn| self.stint.turns > turn || turn == 0;
-        self.redirected_at.is_some_and(was_read) && !self.stint.withheld_abort
+        self.redirect_was_read() && !self.stint.withheld_abort
     }
 }

@@ -1,20 +1,22 @@
 //! Decides whether a call brought anything that this prompt had not seen.
 
-use std::mem;
-
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::figures::{Receipt, measures};
+use super::memory::Memory;
+use super::opaque::is_unseen;
 use crate::lines::Line;
 use crate::sense::{Observation, steady_hash};
-use crate::{Activity, hash, packed};
+use crate::{Activity, hash};
 
-/// A [`Memory`] holds up to twice this many hashes.
-const GENERATION: usize = 4096;
 /// A read tool may frame a page with a line or two that name its range.
 const FRAME_LINES: usize = 2;
 /// More changed lines than this are news without a closer look, which bounds the work per call.
 const MAX_NOISY_LINES: usize = 256;
+/// A counter that others use too rises by more than one from call to call.
+const MAX_COUNTER_STEP: u64 = 16;
+/// With more numbers rising at once, a result is a table or a moving log.
+const MAX_COUNTERS: usize = 3;
 
 /// What a call brought.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,7 @@ pub(super) enum Yield {
 /// What a call's result means for the failures before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Turnout {
+    /// A failure that was not met before, or a known one whose figures moved after a change.
     NewFailure,
     KnownFailure,
     /// It failed before, and now it does not.
@@ -58,6 +61,9 @@ enum Fact {
     Failure,
     FileShown,
     NoiseRemoved,
+    Attached,
+    Measured,
+    Counted,
 }
 
 impl Fact {
@@ -80,7 +86,13 @@ impl News {
         }
     }
 
-    pub fn weigh(&mut self, seen: &Observation, failure: Option<u32>) -> (Yield, Turnout) {
+    /// `polls` says that the agent waited for this result.
+    pub fn weigh(
+        &mut self,
+        seen: &Observation,
+        failure: Option<u32>,
+        polls: bool,
+    ) -> (Yield, Turnout) {
         // A call that was denied has yet to run.
         let fact = if seen.denied { Fact::Denied } else { Fact::Called };
         let new_call = self.events.insert(fact.about(seen.identity));
@@ -89,18 +101,22 @@ impl News {
             self.since_edit = Memory::default();
         }
         let checks_edit = !only_reads(seen) && self.since_edit.insert(hash::short(seen.identity));
-        let turnout = self.turnout(seen.identity, failure);
+        let turnout = self.turnout(seen, failure, new_call || checks_edit);
+        // After a wait or an edit, a number that rises is what the agent came to see.
+        let counters_are_news = polls || checks_edit;
         let lines = seen.lines.get(seen.body.clone()).unwrap_or_default();
 
         let brought = match (turnout, failure) {
             (Turnout::KnownFailure, Some(failure)) => {
-                let brought = self.compare(failure.into(), lines);
+                let brought = self.compare(failure.into(), lines, counters_are_news);
                 if new_edit { Yield::News } else { brought }
             }
-            (Turnout::Uneventful, _) if !new_call => match self.compare(seen.identity, lines) {
-                Yield::Nothing if checks_edit => Yield::Unclear,
-                brought => brought,
-            },
+            (Turnout::Uneventful, _) if !new_call => {
+                match self.compare(seen.identity, lines, counters_are_news) {
+                    Yield::Nothing if checks_edit => Yield::Unclear,
+                    brought => brought,
+                }
+            }
             (Turnout::Uneventful, _) if only_reads(seen) => self.read(&seen.reads, lines),
             // A new question is news even when its answer is empty.
             _ => {
@@ -108,11 +124,14 @@ impl News {
                 Yield::News
             }
         };
-        (brought, turnout)
+        let attached = seen.call.attachments.map(|parts| Fact::Attached.about(hash::of(parts)));
+        let shows_more = attached.is_some_and(|parts| self.shown.insert(parts)) || is_unseen(seen);
+        (if shows_more { Yield::News } else { brought }, turnout)
     }
 
-    fn turnout(&mut self, call: u64, failure: Option<u32>) -> Turnout {
-        let failed = Fact::CallFailed.about(call);
+    /// `changed` says that the call or the code is not what it was.
+    fn turnout(&mut self, seen: &Observation, failure: Option<u32>, changed: bool) -> Turnout {
+        let failed = Fact::CallFailed.about(seen.identity);
         let Some(failure) = failure else {
             return if self.events.remove(failed) {
                 Turnout::Recovery
@@ -121,7 +140,9 @@ impl News {
             };
         };
         self.events.insert(failed);
-        if self.events.insert(Fact::Failure.about(failure.into())) {
+        let figures = hash::chain(measures(seen), failure.to_le_bytes());
+        let moved = self.events.insert(Fact::Measured.about(figures)) && changed;
+        if self.events.insert(Fact::Failure.about(failure.into())) || moved {
             Turnout::NewFailure
         } else {
             Turnout::KnownFailure
@@ -143,7 +164,7 @@ impl News {
     }
 
     /// Compares the output of a repeated call or failure, `subject`, with what came before.
-    fn compare(&mut self, subject: u64, lines: &[Line]) -> Yield {
+    fn compare(&mut self, subject: u64, lines: &[Line], counters_are_news: bool) -> Yield {
         let changed: Vec<&Line> =
             lines.iter().filter(|line| self.shown.insert(key(line))).collect();
         if changed.is_empty() {
@@ -155,11 +176,30 @@ impl News {
             // Inverted, so that a line without noise does not meet its own plain hash.
             unseen |= self.shown.insert(!steady_hash(line.text));
         }
+        unseen &= !self.only_counts_up(subject, lines) || counters_are_news;
         match (unseen, first_look) {
             (false, _) => Yield::Nothing,
             (true, true) => Yield::Unclear,
             (true, false) => Yield::News,
         }
+    }
+
+    /// Whether an earlier result had the same form, and the same numbers or slightly lower ones.
+    fn only_counts_up(&mut self, subject: u64, lines: &[Line]) -> bool {
+        let Some(Receipt { form, numbers }) = Receipt::read(lines) else { return false };
+        let form = hash::chain(subject, form.to_le_bytes());
+        let mut is_known = !self.shown.insert(Fact::Counted.about(form));
+        let mut risen = 0;
+        for (place, number) in (0_u64..).zip(numbers) {
+            let fact = |number: u64| {
+                let parts = [place, number].map(u64::to_le_bytes);
+                Fact::Counted.about(hash::chain(form, parts.as_flattened()))
+            };
+            let mut earlier = number.saturating_sub(MAX_COUNTER_STEP)..=number;
+            is_known &= earlier.any(|earlier| self.shown.contains(fact(earlier)));
+            risen += usize::from(self.shown.insert(fact(number)));
+        }
+        is_known && risen <= MAX_COUNTERS
     }
 
     fn count_unseen(&mut self, lines: &[Line]) -> usize {
@@ -174,30 +214,4 @@ fn only_reads(seen: &Observation) -> bool {
 /// Counts the line's number too: the same text at another place in a file is another line.
 fn key(line: &Line) -> u32 {
     if line.gutter == 0 { line.hash } else { hash::key(line.text) }
-}
-
-/// A set that forgets what it has not met for longest. Forgetting makes old things look new, so it
-/// can hide a loop but never invent one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Memory {
-    #[serde(with = "packed::set")]
-    young: FxHashSet<u32>,
-    #[serde(with = "packed::set")]
-    old: FxHashSet<u32>,
-}
-
-impl Memory {
-    /// Whether it was new.
-    fn insert(&mut self, hash: u32) -> bool {
-        if self.young.len() >= GENERATION {
-            mem::swap(&mut self.young, &mut self.old);
-            self.young.clear();
-        }
-        self.young.insert(hash) && !self.old.remove(&hash)
-    }
-
-    /// Whether it was there.
-    fn remove(&mut self, hash: u32) -> bool {
-        self.young.remove(&hash) || self.old.remove(&hash)
-    }
 }

@@ -1,9 +1,12 @@
-//! The rules that need no budget and no judge: a run is stuck when its calls stop bringing news.
+//! The signs that get a redirect with no budget and no judge: the calls stop bringing news.
 
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Baseline;
+use super::clock::Pause;
 use super::news::{News, Turnout, Yield};
-use super::relapse::Relapses;
+use super::opaque::is_malformed;
+use super::relapse::{Attempt, Relapses};
 use super::stall::{Headway, Stall};
 use super::{GuardConfig, Stuck};
 use crate::sense::Observation;
@@ -13,9 +16,7 @@ use crate::{Activity, hash};
 const MAX_PERIOD: usize = 8;
 /// A sequence of calls is a cycle from its third round.
 const MIN_ROUNDS: u32 = 3;
-/// How many times as long as a failing loop a harmless one may run.
-const HARMLESS_FACTOR: u32 = 3;
-/// The rounds that a poll with a wait may go without news, beyond what any call may.
+/// The rounds that a poll, or a reply without a command, may go without news, beyond what any call may.
 const PATIENT_ROUNDS: u32 = 7;
 /// The calls in a row without news that get a redirect.
 const DRY_SPELL: u32 = 6;
@@ -25,6 +26,8 @@ pub(super) struct Progress {
     pub news: News,
     pub stall: Stall,
     relapses: Relapses,
+    #[serde(default)]
+    baseline: Baseline,
     /// The latest calls, newest first.
     latest: [Beat; MAX_PERIOD],
     /// For each period from 1: the calls in a row that repeated the call so far back, without news.
@@ -48,6 +51,7 @@ enum BeatKind {
     #[default]
     Plain,
     Failed,
+    Malformed,
     Denied,
     Waited,
 }
@@ -60,19 +64,29 @@ struct Cycle {
 }
 
 impl Progress {
-    pub fn follow(&mut self, seen: &Observation, failure: Option<u32>) {
-        let (brought, turnout) = self.news.weigh(seen, failure);
+    pub fn follow(&mut self, seen: &Observation, failure: Option<u32>, pause: Pause) {
+        // A check is slow because it works. A call that says it waits is believed here, where that
+        // only delays advice.
+        let polls = seen.waits || pause == Pause::Waited && seen.activity != Activity::Check;
+        let (brought, turnout) = self.news.weigh(seen, failure, polls);
         let kind = match failure {
-            _ if seen.waits => BeatKind::Waited,
+            _ if polls => BeatKind::Waited,
             _ if seen.denied => BeatKind::Denied,
+            _ if is_malformed(seen) => BeatKind::Malformed,
             Some(_) => BeatKind::Failed,
             None => BeatKind::Plain,
         };
         self.follow_cycles(Beat { call: hash::short(seen.identity), kind }, brought);
-        let relapsed = self.relapses.follow(seen, turnout);
+        let inherited = self.baseline.follow(seen, failure);
+        if kind == BeatKind::Malformed {
+            // The harness has told the model what is wrong. The turn is lost all the same.
+            self.stall.push(Headway::Relapse);
+            return;
+        }
+        let relapsed = self.relapses.follow(seen, Attempt { brought, turnout, polls, inherited });
         self.stall.push(self.headway(seen, brought, turnout, relapsed));
         self.warned &= brought != Yield::News;
-        if brought == Yield::News || seen.waits {
+        if brought == Yield::News || polls {
             self.dry = 0;
         } else if brought == Yield::Nothing {
             self.dry = self.dry.saturating_add(1);
@@ -85,7 +99,9 @@ impl Progress {
             return None;
         }
         let cycle = self.cycles().find(|cycle| match cycle.kind {
-            BeatKind::Waited => cycle.rounds() >= config.redirect_repeats + PATIENT_ROUNDS,
+            BeatKind::Waited | BeatKind::Malformed => {
+                cycle.rounds() >= config.redirect_repeats + PATIENT_ROUNDS
+            }
             _ => cycle.rounds() >= MIN_ROUNDS && cycle.calls >= config.redirect_repeats,
         });
         let dry = self.dry >= DRY_SPELL.max(config.redirect_repeats);
@@ -94,18 +110,9 @@ impl Progress {
             .or(dry.then_some(Stuck::NoNews { calls: self.dry }))
     }
 
-    /// The evidence for an abort: an exact loop that has outlived its redirect.
-    pub fn ignored_warning(&self, config: &GuardConfig) -> Option<Stuck> {
-        if !self.warned {
-            return None;
-        }
-        let limit = config.abort_repeats;
-        let cycle = self.cycles().find(|cycle| match cycle.kind {
-            BeatKind::Failed => cycle.rounds() >= limit,
-            BeatKind::Plain => cycle.rounds() >= limit && cycle.calls >= limit * HARMLESS_FACTOR,
-            BeatKind::Denied | BeatKind::Waited => false,
-        });
-        cycle.map(|cycle| cycle.evidence())
+    /// Whether there has been a redirect, and no news since.
+    pub fn is_warned(&self) -> bool {
+        self.warned
     }
 
     pub fn redirected(&mut self) {
@@ -132,11 +139,9 @@ impl Progress {
         let polls = self.latest.iter().take(2).any(|beat| beat.kind == BeatKind::Waited);
         // The same edit may do something else to a file that has changed since.
         let edits = !seen.edits.is_empty();
-        // A program that is not a check may report real news beside a known failure.
-        let informs = brought == Yield::News && seen.activity != Activity::Check && !edits;
         match turnout {
             Turnout::NewFailure | Turnout::Recovery => Headway::Advance,
-            Turnout::KnownFailure if relapsed && !informs => Headway::Relapse,
+            Turnout::KnownFailure if relapsed => Headway::Relapse,
             Turnout::Uneventful if brought == Yield::Nothing && !polls && !edits => Headway::Idle,
             Turnout::KnownFailure | Turnout::Uneventful => Headway::Neutral,
         }
@@ -162,7 +167,7 @@ impl Cycle {
     }
 
     fn evidence(&self) -> Stuck {
-        let failing = self.kind == BeatKind::Failed;
+        let failing = matches!(self.kind, BeatKind::Failed | BeatKind::Malformed);
         Stuck::Cycle { period: self.period, rounds: self.rounds(), failing }
     }
 }

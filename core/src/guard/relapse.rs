@@ -5,55 +5,85 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use super::Stuck;
-use super::news::Turnout;
+use super::news::{Turnout, Yield};
 use super::window::Window;
 use crate::sense::Observation;
-use crate::{Activity, Role};
+use crate::{Activity, Role, hash};
 
 /// The edits in a row that may each leave a known failure.
 const FAILED_FIXES: u32 = 3;
+/// Relapses further apart than this many calls have other work between them, and are no loop.
+const RECENT_CALLS: u32 = 12;
 
 /// Counts since the last new failure, recovery or redirect.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Relapses {
-    /// The calls that met a known failure. Those far apart are no loop.
+    /// The calls that met a known failure.
     repeats: Window,
     /// The edits after which the code failed in a known way.
     fixes: u32,
     /// There was an edit since the code last failed.
     edited: bool,
+    /// A hash of the file that was edited last.
+    #[serde(default)]
+    last_file: Option<u32>,
+    /// What `last_file` was when the code last failed.
+    #[serde(default)]
+    tried_file: Option<u32>,
     /// There was a wait since the last failure.
     waited: bool,
     /// Raises the bar for the next redirect, so that the guard does not nag.
     redirects: u32,
 }
 
+/// What the rest of the guard has made of a call.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt {
+    pub brought: Yield,
+    pub turnout: Turnout,
+    /// The agent waited for the result.
+    pub polls: bool,
+    /// The failure was there before the agent changed anything.
+    pub inherited: bool,
+}
+
 impl Relapses {
     /// Whether this call is a relapse.
-    pub fn follow(&mut self, seen: &Observation, turnout: Turnout) -> bool {
-        self.edited |= !seen.edits.is_empty();
-        self.waited |= seen.waits;
-        if turnout == Turnout::Uneventful {
+    pub fn follow(&mut self, seen: &Observation, attempt: Attempt) -> bool {
+        if let Some(edit) = seen.edits.last() {
+            (self.edited, self.last_file) = (true, Some(hash::key(&edit.path)));
+        }
+        self.waited |= attempt.polls;
+        if attempt.turnout == Turnout::Uneventful {
             self.repeats.push(false);
             return false;
         }
         let after_fix = tries_the_code(seen) && mem::take(&mut self.edited);
+        // An old failure is the agent's target only if it keeps going back to one file.
+        let moved_on =
+            after_fix && mem::replace(&mut self.tried_file, self.last_file) != self.last_file;
         // A probe of a job or a server fails until that is ready.
         let polls = mem::take(&mut self.waited) && !after_fix;
-        if turnout != Turnout::KnownFailure {
+        if attempt.turnout != Turnout::KnownFailure || attempt.inherited && moved_on {
             self.clear();
             return false;
         }
-        self.repeats.push(!polls);
-        self.fixes = self.fixes.saturating_add(after_fix.into());
-        !polls
+        // A program that is not a check may report real news beside a known failure.
+        let informs = attempt.brought == Yield::News
+            && seen.activity != Activity::Check
+            && seen.edits.is_empty();
+        // An edit that makes it say more is an experiment. With no edit, the news may be noise.
+        let repeats = if after_fix { !informs } else { !polls };
+        self.repeats.push(repeats);
+        self.fixes = self.fixes.saturating_add((repeats && after_fix).into());
+        !polls && !informs
     }
 
     /// The evidence for a redirect. Without edits it takes `limit` relapses.
     pub fn warning(&self, limit: u32) -> Option<Stuck> {
         let bar = |base: u32| base.saturating_mul(self.redirects.saturating_add(1));
-        let (repeats, fixes) = (self.repeats.count(), self.fixes);
-        (fixes >= bar(FAILED_FIXES) || repeats >= bar(limit))
+        let (repeats, fixes) = (self.repeats.count_last(RECENT_CALLS), self.fixes);
+        (fixes >= bar(FAILED_FIXES) && repeats >= FAILED_FIXES || repeats >= bar(limit))
             .then(|| Stuck::SameFailure { repeats: repeats.max(fixes), fixes })
     }
 

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::budget::{Budget, Stint};
+use super::overrun::Overruns;
 use crate::saved::{is_default, stored_as};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -15,28 +16,44 @@ struct StoredBudget {
     aborts: u32,
     withheld_redirects: u32,
     withheld_aborts: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    overruns_failed: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    overruns_stopped: u32,
 }
 
 stored_as!(Budget, StoredBudget);
 
 impl From<Budget> for StoredBudget {
-    fn from(
-        Budget { lengths, redirects, aborts, withheld_redirects, withheld_aborts }: Budget,
-    ) -> Self {
-        Self { lengths, redirects, aborts, withheld_redirects, withheld_aborts }
+    fn from(it: Budget) -> Self {
+        Self {
+            lengths: it.lengths,
+            redirects: it.redirects,
+            aborts: it.aborts,
+            withheld_redirects: it.withheld_redirects,
+            withheld_aborts: it.withheld_aborts,
+            overruns_failed: it.overruns.failures,
+            overruns_stopped: it.overruns.stops,
+        }
     }
 }
 
 impl From<StoredBudget> for Budget {
-    fn from(
-        StoredBudget { lengths, redirects, aborts, withheld_redirects, withheld_aborts }: StoredBudget,
-    ) -> Self {
-        Self { lengths, redirects, aborts, withheld_redirects, withheld_aborts }
+    fn from(it: StoredBudget) -> Self {
+        Self {
+            lengths: it.lengths,
+            redirects: it.redirects,
+            aborts: it.aborts,
+            withheld_redirects: it.withheld_redirects,
+            withheld_aborts: it.withheld_aborts,
+            overruns: Overruns { failures: it.overruns_failed, stops: it.overruns_stopped },
+        }
     }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 struct StoredStint {
     turns: u32,
     #[serde(skip_serializing_if = "is_default")]
@@ -49,6 +66,8 @@ struct StoredStint {
     withheld_abort: bool,
     #[serde(skip_serializing_if = "is_default")]
     check_failed: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    overran: bool,
 }
 
 stored_as!(Stint, StoredStint);
@@ -62,6 +81,7 @@ impl From<Stint> for StoredStint {
             withheld_redirects: it.withheld_redirects,
             withheld_abort: it.withheld_abort,
             check_failed: it.check_failed,
+            overran: it.overran,
         }
     }
 }
@@ -75,6 +95,7 @@ impl From<StoredStint> for Stint {
             withheld_redirects: it.withheld_redirects,
             withheld_abort: it.withheld_abort,
             check_failed: it.check_failed,
+            overran: it.overran,
         }
     }
 }

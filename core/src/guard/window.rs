@@ -18,6 +18,11 @@ impl Window {
         self.0.count_ones()
     }
 
+    /// Counts among the latest `calls` only, which are fewer than [`CALLS`].
+    pub fn count_last(self, calls: u32) -> u32 {
+        (self.0 % (1 << calls)).count_ones()
+    }
+
     pub fn latest(self) -> bool {
         self.0 % 2 == 1
     }

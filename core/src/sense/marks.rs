@@ -46,6 +46,13 @@ pub(crate) fn is_alarming(line: &str) -> bool {
     )
 }
 
+/// Whether a line names a test, or a package of tests, that passed.
+pub(crate) fn is_pass(line: &str) -> bool {
+    let line = plain(line);
+    let text = undecorated(clip(&line, MAX_LINE));
+    matches!(test_lines::mark(text), Some(Mark::Boundary | Mark::Success))
+}
+
 /// Marks every line, with what its neighbours tell about it.
 pub(super) fn mark_all<'t>(lines: &[&'t str]) -> Vec<Mark<'t>> {
     let mut marks: Vec<Mark> = Vec::with_capacity(lines.len());

@@ -39,8 +39,8 @@ mod workspace;
 mod wrapper;
 
 pub(crate) use label::relabel;
-pub(crate) use marks::is_alarming;
-pub(crate) use noise::{has_codes, plain, steady_hash};
+pub(crate) use marks::{is_alarming, is_pass};
+pub(crate) use noise::{has_codes, plain, steady_hash, steady_text};
 pub use observation::{Activity, Failure, SignatureRule};
 pub(crate) use observation::{Command, Edit, Observation, Obstacle};
 pub(crate) use outline::{OMITTED, Outline, TAKE_A_FOLDER};

@@ -66,6 +66,13 @@ pub(crate) fn steady_hash(line: &str) -> u32 {
     hash::short(hash)
 }
 
+/// The text that [`steady_hash`] stands for.
+pub(crate) fn steady_text(line: &str) -> String {
+    let mut text = String::with_capacity(line.len());
+    steady_parts(plain(line).trim_ascii(), 8, |part| text.extend([part, " "]));
+    text
+}
+
 /// Extends `hash` with what a message says, however it is spaced, quoted and located. Numbers of
 /// four digits or more go too: in an error they are more often process ids than values.
 pub(super) fn gist(hash: u64, message: &str) -> u64 {

@@ -246,7 +246,7 @@ fn noise_does_not_hide_a_repeated_failure() {
         agent.shell("./serve.sh", &output, 1);
     }
     assert_eq!(agent.redirects(), [(5, cycle(1, 5, true))]);
-    assert_eq!(agent.abort(), Some((8, cycle(1, 8, true))));
+    assert_eq!(agent.abort(), None, "the results differ, so nothing is proved");
 }
 
 #[test]

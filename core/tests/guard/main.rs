@@ -4,10 +4,12 @@
 
 mod agent;
 mod budget;
+mod figures;
 mod judge;
 mod ladder;
 mod loops;
 mod messages;
 mod paper;
+mod proof;
 mod reference;
 mod stall;

@@ -122,6 +122,12 @@ fn progress(moves: &[Move]) -> Vec<Said> {
         let mut since_edit = (0..index).rev().take_while(|&earlier| !is_edit(earlier));
         !is_failure(moves[index]) && since_edit.all(|earlier| moves[earlier] != moves[index])
     };
+    let last_edit = |index: usize| (0..index).rfind(|&i| is_edit(i)).map(|i| moves[i]);
+    let is_bystander = |index: usize| {
+        let is_old = (0..index).take_while(|&i| !is_edit(i)).any(|i| moves[i] == moves[index]);
+        is_old
+            && (0..index).rfind(|&i| is_failure(moves[i])).and_then(last_edit) != last_edit(index)
+    };
     let mut said: Vec<Said> = Vec::new();
     for now in 0..moves.len() {
         let back = || (0..=now).rev();
@@ -142,18 +148,21 @@ fn progress(moves: &[Move]) -> Vec<Said> {
 
         let failed = |&index: &usize| is_failure(moves[index]);
         let returns: Vec<usize> = (back().filter(failed))
-            .take_while(|&index| !is_news(index) && Some(&index) > redirects.last())
+            .take_while(|&index| {
+                !is_news(index) && !is_bystander(index) && Some(&index) > redirects.last()
+            })
             .collect();
         let after_edit =
             |&&index: &&usize| (0..index).rev().take_while(|i| !failed(i)).any(is_edit);
         let fixes = returns.iter().filter(after_edit).count();
+        let recent = returns.iter().filter(|&&index| now - index < 12).count();
         let bar = redirects.len() + 1;
 
         let ignored = cycle(|calls, rounds, failing| rounds >= 8 && (failing || calls >= 24));
         let stuck = cycle(|calls, rounds, _| calls >= 5 && rounds >= 3)
             || dry >= 6
-            || fixes >= 3 * bar
-            || returns.iter().filter(|&&index| now - index < 24).count() >= 5 * bar;
+            || fixes >= 3 * bar && recent >= 3
+            || recent >= 5 * bar;
         said.push(match () {
             () if said.contains(&Said::Abort) || warned && ignored => Said::Abort,
             () if stuck && !warned => Said::Redirect,

@@ -1,12 +1,14 @@
-//! The default profile past B: length alone stops nothing, and a stall does.
+//! The default profile past B: length alone stops nothing, and a stall does only on
+//! request, or where such runs are known not to recover.
 
-use economizer::{GuardConfig, Stuck};
+use economizer::{Controller, GuardConfig, Outcome, Stuck};
 
 use crate::agent::{Agent, with_budget, word};
 
-/// An agent with B = 100 that has spent `turns` turns.
+/// An agent with B = 100 that has spent `turns` turns, and whose user asked for stops past B.
 fn agent_at(turns: u32) -> Agent {
-    let mut agent = Agent::on(&with_budget(GuardConfig::default(), 100));
+    let config = GuardConfig { stop_over_budget: true, ..GuardConfig::default() };
+    let mut agent = Agent::on(&with_budget(config, 100));
     agent.idle(turns);
     agent
 }
@@ -42,6 +44,40 @@ fn a_long_run_that_gets_somewhere_is_left_alone() {
         agent.edit("app.py");
         agent.fail(cause);
         agent.fail(cause);
+    }
+    agent.assert_left_alone();
+}
+
+/// Plays a run that stays stalled far past B, learns it, and says whether it was stopped.
+fn overrun(controller: &mut Controller, outcome: Outcome) -> bool {
+    let mut agent = Agent::on(controller);
+    agent.idle(controller.status().guard.budget.unwrap() * 2);
+    let agent = play(agent, "0.0.0.0.n.0.0.0.0.0");
+    assert_eq!(agent.redirects().len(), 1);
+    controller.learn(&agent.run.finish(outcome));
+    *controller = Controller::load(&controller.save()).unwrap();
+    agent.abort().is_some()
+}
+
+#[test]
+fn by_default_a_stall_is_stopped_only_after_twenty_such_runs_failed() {
+    let mut controller = with_budget(GuardConfig::default(), 10);
+    let mut stops = |runs: usize, outcome| -> String {
+        (0..runs).map(|_| if overrun(&mut controller, outcome) { 'x' } else { '.' }).collect()
+    };
+    assert_eq!(stops(25, Outcome::Unknown), ".".repeat(25));
+    assert_eq!(stops(20, Outcome::Failure), ".".repeat(20));
+    // Every fifth is left to finish, and one that is solved ends the stops.
+    assert_eq!(stops(5, Outcome::Failure), "xxxx.");
+    assert_eq!(stops(8, Outcome::Success), "xxxx....");
+}
+
+#[test]
+fn a_run_far_past_the_budget_that_reads_new_ranges_and_runs_new_tests_is_left_alone() {
+    let mut agent = agent_at(900);
+    for round in 0..60 {
+        agent.page(1 + round * 40, 50);
+        agent.shell(&format!("pytest -k {}", word(round)), "1 passed", 0);
     }
     agent.assert_left_alone();
 }

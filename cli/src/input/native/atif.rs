@@ -109,7 +109,7 @@ fn reply(result: &Value, extra: &Value) -> Reply {
     if original.is_object() {
         return claude::reply(original);
     }
-    let reply = codex::reply(text(&result["content"]));
+    let reply = codex::reply(&result["content"]);
     Reply { is_error: reply.is_error || extra["tool_result_is_error"] == true, ..reply }
 }
 

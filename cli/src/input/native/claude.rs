@@ -5,7 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::draft::{Draft, Family, OVERHEAD, Reply};
-use super::fields::{count, first, list, number_after, owned, string, text, time, tools, usage};
+use super::fields::{
+    attachments, count, first, list, number_after, owned, string, text, time, tools, usage,
+};
 use super::{Format, Records, apportion};
 use crate::log::Conversation;
 
@@ -193,5 +195,5 @@ fn user(draft: &mut Draft, record: &Value) {
 pub fn reply(result: &Value) -> Reply {
     let (output, is_error) = (text(&result["content"]), result["is_error"] == true);
     let exit_code = number_after("Exit code ", &output).filter(|_| is_error);
-    Reply { output, exit_code, is_error }
+    Reply { output, attachments: attachments(&result["content"]), exit_code, is_error }
 }

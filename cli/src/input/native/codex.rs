@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, Reply};
 use super::fields::{
-    arguments, count, first, inclusive_usage, list, number_after, owned, string, text, time, tools,
+    arguments, attachments, count, first, inclusive_usage, list, number_after, owned, string, text,
+    time, tools,
 };
 use super::{Format, Records, repo, script};
 use crate::input::json;
@@ -197,7 +198,7 @@ impl Reader {
                 if id == self.script {
                     self.read_script(&item["output"]);
                 }
-                self.draft.reply(id, reply(text(&item["output"])));
+                self.draft.reply(id, reply(&item["output"]));
             }
             _ => {}
         }
@@ -231,7 +232,8 @@ fn qualified(namespace: &str, name: &str) -> String {
 }
 
 /// Finds the exit code in the header that Codex puts on an output, or in its older JSON wrapper.
-pub fn reply(output: String) -> Reply {
+pub fn reply(content: &Value) -> Reply {
+    let output = text(content);
     let header = output.lines().take(5).take_while(|line| *line != "Output:");
     let labels = ["Process exited with code ", "Exit code: "];
     let mut codes = header.flat_map(|line| labels.map(|label| number_after(label, line))).flatten();
@@ -239,5 +241,5 @@ pub fn reply(output: String) -> Reply {
         json::parse::<Value>(output.as_bytes()).ok()?["metadata"]["exit_code"].as_i64()
     });
     let is_error = FAILURES.iter().any(|failure| output.starts_with(failure));
-    Reply { output, exit_code, is_error }
+    Reply { output, attachments: attachments(content), exit_code, is_error }
 }

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, Family, Reply};
 use super::fields::{
-    arguments, count, first, inclusive_usage, list, number_after, owned, string, text, time,
+    arguments, attachments, count, first, inclusive_usage, list, number_after, owned, string, text,
+    time,
 };
 use super::{Format, Records, apportion};
 use crate::log::Conversation;
@@ -124,7 +125,12 @@ pub fn usage(counts: &Value) -> Usage {
 fn reply(data: &Value) -> Reply {
     let output = text(first([&data["result"]["content"], &data["error"]["message"]]));
     let exit_code = data["shellExecution"]["exitCode"].as_i64().or_else(|| exit_code(&output));
-    Reply { output, exit_code, is_error: data["success"] == false }
+    Reply {
+        output,
+        attachments: attachments(&data["result"]["binaryResultsForLlm"]),
+        exit_code,
+        is_error: data["success"] == false,
+    }
 }
 
 /// The exit code in a shell result's last line, such as `<shellId: 4 completed with exit code 1>`.

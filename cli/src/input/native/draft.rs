@@ -16,6 +16,7 @@ pub const OVERHEAD: &str = "overhead";
 #[derive(Default)]
 pub struct Reply {
     pub output: String,
+    pub attachments: Option<String>,
     pub exit_code: Option<i64>,
     pub is_error: bool,
 }
@@ -123,6 +124,7 @@ impl Draft {
             return;
         };
         call.output = reply.output;
+        call.attachments = reply.attachments;
         call.exit_code = reply.exit_code.or(call.exit_code);
         call.is_error = reply.is_error;
         self.waiting.remove(id);

@@ -3,6 +3,7 @@
 use chrono::{DateTime, FixedOffset, NaiveDateTime};
 use economizer::{Tool, Usage};
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -29,6 +30,13 @@ pub fn first<const N: usize>(values: [&Value; N]) -> &Value {
 pub fn text(content: &Value) -> String {
     let blocks = list(content).iter().filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}
+
+/// A hash of the blocks that [`text`] leaves out, if there are any.
+pub fn attachments(content: &Value) -> Option<String> {
+    let blocks = list(content).iter().filter(|block| !block["text"].is_string());
+    let hash = blocks.map(|block| xxh3_64(block.to_string().as_bytes())).reduce(u64::wrapping_add);
+    hash.map(|hash| format!("{hash:016x}"))
 }
 
 /// Unix seconds, from a number or an ISO 8601 time. A time without a zone is taken as UTC.

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::draft::{Draft, Reply};
-use super::fields::{count, first, inclusive_usage, list, number_after, owned, string, text, time};
+use super::fields::{
+    attachments, count, first, inclusive_usage, list, number_after, owned, string, text, time,
+};
 use super::{Format, Records};
 use crate::log::Conversation;
 
@@ -87,7 +89,9 @@ fn reply(call: &Value) -> Reply {
     let ran = call["name"] == "run_shell_command" && call["status"] == "success";
     let failed = output.lines().rev().take(6).find_map(|line| number_after("Exit Code: ", line));
     let exit_code = ran.then(|| failed.unwrap_or(0));
-    Reply { output, exit_code, is_error: call["status"] != "success" }
+    let parts = list(&call["result"]).iter().filter(|part| part["functionResponse"].is_null());
+    let attachments = attachments(&parts.cloned().collect());
+    Reply { output, attachments, exit_code, is_error: call["status"] != "success" }
 }
 
 /// Adds what only the file's place says: `PROJECT/chats/[PARENT/]FILE`, with the project's folder

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Reply};
-use super::fields::{first, list, number_after, owned, string, text, time, usage};
+use super::fields::{attachments, first, list, number_after, owned, string, text, time, usage};
 use super::{Format, Records};
 use crate::log::Conversation;
 
@@ -95,5 +95,5 @@ fn reply(message: &Value) -> Reply {
     let exit_code = recorded.or_else(|| number_after("<returncode>", &output));
     let timed_out = output.starts_with("The last command <command>");
     let is_error = timed_out || !string(&message["extra"]["exception_info"]).is_empty();
-    Reply { output, exit_code, is_error }
+    Reply { output, attachments: attachments(&message["content"]), exit_code, is_error }
 }

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags};
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Reply};
-use super::fields::{count, first, list, owned, string, text, time};
+use super::fields::{attachments, count, first, list, owned, string, text, time};
 use super::{Format, Records};
 use crate::input::json;
 use crate::log::Conversation;
@@ -85,7 +85,15 @@ fn response(draft: &mut Draft, info: &Value, parts: &[Value], said: &str) {
         draft.call(turn, id, string(&part["tool"]), state["input"].clone());
         let output = text(first([&state["output"], &state["error"]]));
         let exit_code = state["metadata"]["exit"].as_i64();
-        draft.reply(id, Reply { output, exit_code, is_error: state["status"] == "error" });
+        draft.reply(
+            id,
+            Reply {
+                output,
+                attachments: attachments(&state["attachments"]),
+                exit_code,
+                is_error: state["status"] == "error",
+            },
+        );
     }
     if !info["error"].is_null() {
         draft.interrupt();

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::draft::{Draft, Family, OVERHEAD, Reply};
-use super::fields::{list, number_after, owned, string, text, time, tools, usage};
+use super::fields::{attachments, list, number_after, owned, string, text, time, tools, usage};
 use super::{Format, Records};
 use crate::log::Conversation;
 
@@ -65,5 +65,5 @@ fn reply(message: &Value) -> Reply {
     let (output, is_error) = (text(&message["content"]), message["isError"] == true);
     let last_line = output.lines().next_back().filter(|_| is_error);
     let exit_code = last_line.and_then(|line| number_after("Command exited with code ", line));
-    Reply { output, exit_code, is_error }
+    Reply { output, attachments: attachments(&message["content"]), exit_code, is_error }
 }

@@ -1,0 +1,111 @@
+//! Reads from the host's times whether the agent spent time waiting for a result.
+
+use std::mem::take;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Turn;
+use crate::sense::Observation;
+
+/// A call that takes less, in seconds, has not waited: `sleep 1` is the shortest wait in use.
+const INSTANT: f64 = 1.0;
+/// A call that takes this long has waited.
+const WAIT: f64 = 2.0;
+/// What a quick model needs before it writes. Time beyond that may have been the tool's.
+const QUICK_RESPONSE: f64 = 4.0;
+/// What a slow model needs. Time beyond that may have been a pause that the host made.
+const SLOW_RESPONSE: f64 = 30.0;
+const TOKENS_PER_SECOND: f64 = 50.0;
+
+/// What the clock says of the time between one result and the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pause {
+    /// No time passed but the model's.
+    Instant,
+    /// A short wait and a slow response would look alike.
+    Unclear,
+    /// The agent waited, or the clock was set back and may hide a wait.
+    Waited,
+    /// The host gave no time.
+    Untimed,
+}
+
+/// All times are Unix seconds. Turns and calls may be timed by different clocks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Clock {
+    /// When the last call finished.
+    last_call: Option<f64>,
+    /// When the last response before that call arrived.
+    last_turn: Option<f64>,
+    /// When the latest response since that call arrived.
+    new_turn: Option<f64>,
+    /// The tokens that the model has written since that call.
+    written: u32,
+}
+
+impl Clock {
+    pub fn turn(&mut self, turn: &Turn) {
+        self.new_turn = turn.at;
+        self.written = self.written.saturating_add(turn.usage.output);
+    }
+
+    /// Takes the time at which a call finished.
+    pub fn call(&mut self, at: Option<f64>) -> Pause {
+        let at = at.filter(|at| at.is_finite());
+        let Self { last_call, last_turn, new_turn, written } = take(self);
+        (self.last_call, self.last_turn) = (at, new_turn.or(last_turn));
+        let writing = f64::from(written) / TOKENS_PER_SECOND;
+
+        if let (Some(start), Some(end)) = (new_turn, at)
+            && (last_call.unwrap_or(start)..=end).contains(&start)
+        {
+            let (response, tool) = (start - last_call.unwrap_or(start), end - start);
+            return Pause::between(tool + (response - writing - SLOW_RESPONSE).max(0.0), tool);
+        }
+        // Only the sum of the model's time and the tool's is known.
+        let gaps = [at.zip(last_call), new_turn.zip(last_turn)];
+        let gaps = gaps.into_iter().flatten().map(|(now, before)| now - before);
+        if gaps.clone().any(|gap| gap < 0.0) {
+            return Pause::Waited;
+        }
+        let gap = gaps.reduce(f64::max);
+        gap.map_or(Pause::Untimed, |gap| Pause::between(gap - writing - QUICK_RESPONSE, gap))
+    }
+}
+
+impl Pause {
+    /// For a wait of at least `least` seconds, and at most `most`.
+    fn between(least: f64, most: f64) -> Self {
+        if least >= WAIT {
+            Self::Waited
+        } else if most < INSTANT {
+            Self::Instant
+        } else {
+            Self::Unclear
+        }
+    }
+
+    /// Where the clock cannot tell, the call's own words can excuse it. They never overrule it.
+    pub fn may_be_a_wait(self, seen: &Observation) -> bool {
+        match self {
+            Self::Instant => false,
+            Self::Unclear => seen.waits,
+            Self::Waited => true,
+            Self::Untimed => seen.waits || holds_a_number(seen.call.input),
+        }
+    }
+}
+
+/// However a tool is told how long to wait, it takes a number.
+fn holds_a_number(input: &Value) -> bool {
+    let is_number =
+        |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && !word.contains('>');
+    match input {
+        Value::Number(_) => true,
+        Value::String(text) => text.split([' ', '\t', '\n', '=', ':', '(', '"']).any(is_number),
+        Value::Array(items) => items.iter().any(holds_a_number),
+        Value::Object(fields) => fields.values().any(holds_a_number),
+        Value::Null | Value::Bool(_) => false,
+    }
+}

@@ -1,0 +1,101 @@
+//! Tells the numbers that measure work from those that only count calls.
+
+use crate::hash;
+use crate::lines::{Line, clip};
+use crate::sense::{Observation, is_pass, steady_text};
+
+/// A runner gives its totals within this many lines of its end.
+const CLOSING_LINES: usize = 12;
+/// The rest of a longer line is data.
+const MAX_LINE_BYTES: usize = 600;
+/// A longer result is no mere receipt.
+const MAX_RECEIPT_BYTES: usize = 8192;
+const MAX_RECEIPT_NUMBERS: usize = 64;
+
+/// A hash of how far a failing call got: the numbers in its cause and in its closing lines, and
+/// the tests that it lists as passed. A failure's signature leaves these out.
+pub(super) fn measures(seen: &Observation) -> u64 {
+    let body = seen.lines.get(seen.body.clone()).unwrap_or_default();
+    let cause = seen.cause.iter().filter_map(|&at| seen.lines.get(at));
+    let closing = body.iter().rev().filter(|line| !line.text.trim_ascii().is_empty());
+    let mut numbers = Vec::new();
+    for line in cause.chain(closing.take(CLOSING_LINES)) {
+        let text = steady_text(clip(line.text, MAX_LINE_BYTES));
+        let words = text.split(|c: char| c.is_whitespace() || ",;:=()[]{}<>\"'".contains(c));
+        numbers.extend(words.filter(|word| is_quantity(word)).map(hash::of));
+    }
+    // Tests that run in parallel report in any order.
+    numbers.sort_unstable();
+    numbers.dedup();
+    let passes = body.iter().filter(|line| is_pass(line.text)).count();
+    numbers.iter().fold(passes as u64, |all, one| hash::chain(all, one.to_le_bytes()))
+}
+
+/// A number, perhaps with a sign or a unit.
+fn is_quantity(word: &str) -> bool {
+    word.trim_start_matches(['-', '+', '$']).starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// A short result, taken apart into the whole numbers that could be counters, and the rest.
+pub(super) struct Receipt {
+    /// A hash of the text without those numbers, and without ids and times.
+    pub form: u64,
+    pub numbers: Vec<u64>,
+}
+
+impl Receipt {
+    pub fn read(lines: &[Line]) -> Option<Self> {
+        if lines.iter().map(|line| line.text.len() + 1).sum::<usize>() > MAX_RECEIPT_BYTES {
+            return None;
+        }
+        let mut receipt = Self { form: 0, numbers: Vec::new() };
+        for line in lines {
+            receipt.read_line(&steady_text(line.text));
+        }
+        (receipt.numbers.len() <= MAX_RECEIPT_NUMBERS).then_some(receipt)
+    }
+
+    fn read_line(&mut self, text: &str) {
+        let in_word = |c: char| c.is_alphanumeric() || "_-./%".contains(c);
+        let words = || text.split(|c| !in_word(c)).filter(|word| !word.is_empty());
+        let has_goal = words().zip(words().skip(1)).any(|(word, next)| {
+            is_quantity(word) && (next == "of" || next.starts_with("pass"))
+                || is_quantity(next) && word.to_ascii_lowercase().starts_with("pass")
+        });
+        let mut label = "";
+        for piece in text.split_inclusive(|c| !in_word(c)) {
+            let word = piece.trim_end_matches(|c| !in_word(c));
+            if names_an_id(label) && word.contains(|c: char| c.is_ascii_digit()) {
+                self.keep(&piece[word.len()..]);
+            } else if has_goal || is_fraction(word) {
+                self.keep(piece);
+            } else {
+                self.take_numbers(piece);
+            }
+            label = if word.is_empty() { label } else { word };
+        }
+    }
+
+    fn take_numbers(&mut self, text: &str) {
+        for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+            match str::from_utf8(run).ok().and_then(|run| run.parse().ok()) {
+                Some(number) => self.numbers.push(number),
+                None => self.keep(run),
+            }
+        }
+    }
+
+    fn keep(&mut self, text: impl AsRef<[u8]>) {
+        self.form = hash::chain(self.form, text);
+    }
+}
+
+fn names_an_id(word: &str) -> bool {
+    word == "id" || ["_id", "-id", "Id", "ID"].iter().any(|end| word.ends_with(end))
+}
+
+/// `0.93`, `3/40` or `75%`: a measure, where a counter is a whole number.
+fn is_fraction(word: &str) -> bool {
+    let splits = |it: &[u8]| matches!(it, [b'0'..=b'9', b'.' | b'/', b'0'..=b'9']);
+    word.contains('%') || word.as_bytes().windows(3).any(splits)
+}

@@ -1,0 +1,23 @@
+//! Calls of which the guard is shown too little to say that they repeat.
+
+use serde_json::Value;
+
+use crate::Role;
+use crate::sense::Observation;
+
+/// Whether the result may be an image or a file that the host did not report.
+pub(super) fn is_unseen(seen: &Observation) -> bool {
+    matches!(seen.role, Role::Other | Role::Read)
+        && seen.failure.is_none()
+        && seen.call.attachments.is_none()
+        && seen.call.output.trim_ascii().is_empty()
+}
+
+/// Whether the harness found no command in the model's reply. Such replies all look alike here,
+/// whatever the model tried in them.
+pub(super) fn is_malformed(seen: &Observation) -> bool {
+    let input = seen.call.input;
+    seen.role == Role::Shell
+        && seen.call.is_error
+        && input.as_object().map_or(*input == Value::Null, serde_json::Map::is_empty)
+}
