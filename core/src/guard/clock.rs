@@ -57,10 +57,12 @@ impl Clock {
         (self.last_call, self.last_turn) = (at, new_turn.or(last_turn));
         let writing = f64::from(written) / TOKENS_PER_SECOND;
 
-        if let (Some(start), Some(end)) = (new_turn, at)
-            && (last_call.unwrap_or(start)..=end).contains(&start)
+        // A response that took no time shows a host that reads its clock once a turn.
+        if let (Some(asked), Some(answered), Some(finished)) = (last_call, new_turn, at)
+            && asked < answered
+            && answered <= finished
         {
-            let (response, tool) = (start - last_call.unwrap_or(start), end - start);
+            let (response, tool) = (answered - asked, finished - answered);
             return Pause::between(tool + (response - writing - SLOW_RESPONSE).max(0.0), tool);
         }
         // Only the sum of the model's time and the tool's is known.

@@ -53,12 +53,13 @@ fn only_time_that_the_model_explains_is_no_wait() {
     type Times = fn(f64) -> (Option<f64>, Option<f64>);
     let input = json!({"command": "make 2>&1"});
     let call = Call::new("bash", &input, "make: *** No rule to make target").exit_code(2);
-    let cases: [(&str, Times, Option<usize>); 9] = [
+    let cases: [(&str, Times, Option<usize>); 10] = [
         ("no clock", |_| (None, None), Some(8)),
         ("times that are not numbers", |_| (Some(f64::NAN), Some(f64::INFINITY)), Some(8)),
         ("quick turns", |n| (Some(n * 5.0), None), Some(8)),
         ("slow turns, with untimed calls", |n| (Some(n * 20.0), None), None),
         ("slow turns, with instant calls", |n| (Some(n * 20.0), Some(n * 20.0 + 0.1)), Some(8)),
+        ("a clock read once a turn", |n| (Some(n * 5.0), Some(n * 5.0 + 5.0)), Some(8)),
         ("a host that pauses", |n| (Some(n * 300.0), Some(n * 300.0 + 0.1)), None),
         ("a clock that runs back", |n| (Some(1e6 - n), None), None),
         (
