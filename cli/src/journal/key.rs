@@ -33,7 +33,7 @@ impl Key {
 
 fn name(harness: Harness) -> &'static str {
     match harness {
-        Harness::Library | Harness::Proxy | Harness::Adapter => "Library",
+        Harness::Library | Harness::Proxy | Harness::Adapter | Harness::Closed => "Library",
         Harness::ClaudeCode => "ClaudeCode",
         Harness::Codex => "Codex",
         Harness::Copilot => "Copilot",
