@@ -11,9 +11,11 @@ use crate::{Activity, Role, Tool};
 
 /// The files in which agents are given rules and skills.
 static RULE_FILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let agents = r"AGENTS?|CLAUDE|GEMINI|QWEN|CODEX|COPILOT|WARP|CRUSH|SKILL|CONVENTIONS|MEMORY";
-    let files =
-        format!(r"\b(?:{agents})(?:\.\w+)?\.md\b|(?i:instructions\.md|\.\w+rules\b|\.mdc\b)");
+    let agents = r"AGENTS?|CLAUDE|GEMINI|QWEN|CODEX|COPILOT|WARP|CRUSH|SKILL|MEMORY";
+    let people = r"CONTRIBUTING|CONVENTIONS|\w*(?:POLICY|GUIDELINES|RULES)|STYLE\w*";
+    let files = format!(
+        r"\b(?:{agents}|{people})(?:\.\w+)?\.md\b|(?i:instructions\.md|\.\w+rules\b|\.mdc\b)"
+    );
     let folders =
         r"\.\w+[/\\]+(?:skills|rules|commands|prompts|instructions|steering|microagents)[/\\]";
     Regex::new(&format!("(?-u){files}|{folders}")).ok()

@@ -104,7 +104,7 @@ pub struct Sent<'a> {
 
 impl Serialize for Sent<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let output = economizer::redact_output([self.call], self.text);
+        let output = economizer::redact_output(self.call, self.text);
         json!({ "output": output, "chars": self.text.chars().count() }).serialize(to)
     }
 }
@@ -120,8 +120,24 @@ pub struct Record<'a> {
 
 impl Serialize for Record<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let calls = self.turns.iter().flat_map(|turn| &turn.calls).map(crate::log::Call::as_call);
-        let text = economizer::redact_output(calls, self.text);
+        let calls: Vec<_> = self.turns.iter().flat_map(|turn| &turn.calls).collect();
+        // A call's own lines run from its id to the next id, or to the model's next words.
+        let mut owner = None;
+        let mut owner_of = |line: &str| {
+            let id = line.strip_prefix('c').and_then(|rest| rest.split([' ', '-']).next());
+            match id.and_then(|id| id.parse::<usize>().ok()) {
+                Some(number) => owner = calls.get(number.wrapping_sub(1)),
+                None if line.starts_with("You: ") => owner = None,
+                None => {}
+            }
+            owner
+        };
+        let redact = |line| match owner_of(line) {
+            Some(call) => economizer::redact_output(call.as_call(), line),
+            None => line.to_owned(),
+        };
+        let text = economizer::redact(self.text);
+        let text: String = text.split_inclusive('\n').map(redact).collect();
         json!({ "text": text, "chars": self.text.chars().count() }).serialize(to)
     }
 }

@@ -56,16 +56,11 @@ pub fn call_label(call: Call, root: Option<&str>) -> String {
     Sense::new(root).read(Call { output: "", ..call }, None, SignatureRule::Cause).label
 }
 
-/// `text`, which is the output of `calls` or was made from them, without the values that were typed
-/// in them and without what [`redact`] finds.
-pub fn redact_output<'a>(calls: impl IntoIterator<Item = Call<'a>>, text: &str) -> String {
-    let (mut commands, mut outlines) = (Vec::new(), Vec::new());
-    for call in calls {
-        let seen = Sense::default().read(Call { output: "", ..call }, None, SignatureRule::Cause);
-        commands.extend(seen.commands);
-        outlines.extend(seen.outlines);
-    }
-    label::without_echoes(&redact(text), &commands, &outlines).into_owned()
+/// `text`, which is a call's output or was made from it, without the values that were typed in
+/// the call and without what [`redact`] finds.
+pub fn redact_output(call: Call, text: &str) -> String {
+    let seen = Sense::default().read(Call { output: "", ..call }, None, SignatureRule::Cause);
+    label::without_echoes(&redact(text), &seen.commands, &seen.outlines).into_owned()
 }
 
 /// What a run remembers in order to read its next call.

@@ -73,6 +73,8 @@ fn nothing_is_elided_without_the_hosts_leave_or_where_old_outputs_are_needed() {
     let mut needy = Controller::default();
     for _ in 0..4 {
         let mut harness = late_in_a_run(&needy, Host::library(), None);
+        harness.now += 4000.0;
+        harness.idle(1);
         (0..6).for_each(|seed| drop(harness.shell(&format!("echo value_{seed}_100"), "", 0)));
         harness.teach(&mut needy);
     }

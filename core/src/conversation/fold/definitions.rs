@@ -17,8 +17,9 @@ static DEFINITION: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// The names that a file, or the added lines of a patch, define.
 pub(super) fn defined_names(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| {
-        let code = line.strip_prefix('+').unwrap_or(line);
+    let is_patch = text.lines().any(|line| line.starts_with("@@") || line.starts_with("*** "));
+    text.lines().filter_map(move |line| {
+        let code = if is_patch { line.strip_prefix('+')? } else { line };
         let pattern = DEFINITION.as_ref().filter(|pattern| pattern.is_match(code))?;
         Some(pattern.captures(code)?.get(1)?.as_str())
     })

@@ -44,6 +44,10 @@ pub(super) enum End {
         code: Option<i64>,
         cause: Vec<String>,
     },
+    /// Its output reads as a failure, though nothing else says so, as behind a pipe.
+    Complained {
+        cause: Vec<String>,
+    },
     Exited(i64),
     /// Nothing marks a failure. A command may still be running.
     Unmarked,
@@ -92,6 +96,7 @@ impl End {
         }
         let lines = seen.cause.iter().take(MAX_CAUSE_LINES).map(|&at| seen.lines[at].text);
         let cause = lines.map(|line| clip(line.trim(), MAX_CAUSE_LINE_BYTES).to_owned()).collect();
-        Self::Failed { code, cause }
+        let is_marked = seen.call.is_error || code.is_some_and(|code| code != 0);
+        if is_marked { Self::Failed { code, cause } } else { Self::Complained { cause } }
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::definitions::defined_names;
@@ -13,10 +14,12 @@ use crate::{Activity, Role};
 
 /// A result up to this size takes little more room than a description of it.
 pub(super) const SHORT_RESULT_BYTES: usize = 300;
-/// What is quoted from each end of a longer one.
+/// The most of one line that is quoted from a longer one.
 const EXCERPT_BYTES: usize = 160;
-/// Up to this size an edit's text is kept. A larger one is on disk, to be read there.
-const SHORT_EDIT_BYTES: usize = 120;
+/// Up to this size an edit's new text is kept. A larger one is on disk, to be read there.
+const SHORT_EDIT_BYTES: usize = 300;
+/// A verdict is on a command's last lines, though seldom on the very last.
+const LAST_LINES: usize = 3;
 /// Past this a value is a document, of which the middle is left out.
 const LONGEST_VALUE_BYTES: usize = 400;
 /// Past this a command holds one too, or a script.
@@ -62,7 +65,8 @@ fn write_value(text: &mut String, key: Option<&str>, value: &Value, facts: &Fact
     if let Some(key) = key {
         _ = write!(text, "{key}=");
     }
-    if is_content && value.len() > SHORT_EDIT_BYTES {
+    let is_change = facts.role == Role::Edit && !key.is_some_and(|key| key.starts_with("old"));
+    if is_content && (value.len() > SHORT_EDIT_BYTES || !is_change && value.contains('\n')) {
         _ = write!(text, "({})", size(&value));
         return;
     }
@@ -91,6 +95,7 @@ pub(super) fn write_end(text: &mut String, call: &ToolCall, facts: &Facts, resul
         End::Answered => return,
         End::Refused => vec!["REFUSED".into()],
         End::Failed { code: Some(code), .. } => vec![format!("FAILED, exit {code}")],
+        End::Complained { .. } => vec!["its output looks like a FAILURE".into()],
         End::Failed { code: None, .. } => vec!["FAILED".into()],
         End::Exited(code) => vec![format!("exit {code}")],
         End::Unmarked => Vec::new(),
@@ -124,10 +129,13 @@ fn changes(call: &ToolCall, facts: &Facts) -> Vec<String> {
     if facts.edits.is_empty() {
         return Vec::new();
     }
-    let fields = call.input.as_object().into_iter().flatten();
-    let written =
-        fields.filter(|(key, _)| !key.starts_with("old")).filter_map(|(_, value)| value.as_str());
-    let mut names: Vec<&str> = written.flat_map(defined_names).collect();
+    let names_in = |old: bool| {
+        let fields = call.input.as_object().into_iter().flatten();
+        let texts = fields.filter(move |(key, _)| key.starts_with("old") == old);
+        texts.filter_map(|(_, value)| value.as_str()).flat_map(defined_names)
+    };
+    let earlier: FxHashSet<&str> = names_in(true).collect();
+    let mut names: Vec<&str> = names_in(false).filter(|name| !earlier.contains(name)).collect();
     names.dedup();
     let more = if names.len() > MAX_NAMES { " and more" } else { "" };
     names.truncate(MAX_NAMES);
@@ -139,20 +147,20 @@ fn changes(call: &ToolCall, facts: &Facts) -> Vec<String> {
 }
 
 fn write_excerpt(text: &mut String, facts: &Facts, body: &str) {
-    let mut lines = body.lines().filter(|line| !line.trim().is_empty());
-    let (first, last) = (lines.next(), lines.next_back());
-    let mut quote_clipped = |line: &str| {
-        let shown = clip(line, EXCERPT_BYTES);
-        quote(text, &[shown, if shown.len() < line.len() { "…" } else { "" }].concat());
-    };
-    match (&facts.end, facts.activity) {
-        (End::Failed { cause, .. }, _) if !cause.is_empty() => {
-            for line in cause {
-                quote(text, line);
-            }
+    let lines: Vec<&str> = body.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let end = &lines[lines.len().saturating_sub(LAST_LINES)..];
+    let excerpt = match (&facts.end, facts.activity) {
+        (End::Failed { cause, .. } | End::Complained { cause }, _) => {
+            let cause = cause.iter().map(String::as_str).filter(|line| !end.contains(line));
+            cause.chain(["…"]).chain(end.iter().copied()).collect()
         }
-        (End::Exited(_) | End::Unmarked, Activity::Read | Activity::Search | Activity::List) => {}
-        _ => [first, last.map(|_| "…"), last].into_iter().flatten().for_each(&mut quote_clipped),
+        (_, Activity::Read | Activity::Search | Activity::List) => Vec::new(),
+        (_, Activity::Check | Activity::Run | Activity::Install) => [&["…"], end].concat(),
+        // A log of commits, or a report, opens with what matters.
+        _ => lines.iter().copied().take(LAST_LINES).chain(["…"]).collect(),
+    };
+    for line in excerpt {
+        quote(text, &shortened(line, EXCERPT_BYTES));
     }
 }
 

@@ -77,7 +77,7 @@ impl Past<'_> {
             for at in anchor.clone() {
                 let output = match self.history[at].role {
                     Speaker::Tool if at + 1 == anchor.end => text,
-                    Speaker::Tool => "[Folded: see the next results.]",
+                    Speaker::Tool => "[Folded: this call is in the record below.]",
                     _ => {
                         view.form_mut(at).removed = false;
                         continue;

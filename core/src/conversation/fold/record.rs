@@ -89,7 +89,8 @@ impl<'a> Record<'a> {
         let mut text = format!("[Folded to save space: calls {}-{}.", id(first), id(last));
         if explains {
             text += " This is the record of those calls, not the output of the one above. It has \
-                your words and a line for each call; after a bar is what a tool printed.";
+                your words and a line for each call; after a bar is what a tool printed. A call \
+                that is not marked as failed may still have.";
             text += &match self.run.way_back(&id(first)) {
                 Some(way_back) => format!(" For all of a call and its output: {way_back}."),
                 None => " Repeat a call to see all of its output.".to_owned(),
@@ -150,7 +151,8 @@ impl<'a> Record<'a> {
         };
         let between = history.get(this.pair.result + 1..next.pair.result).unwrap_or_default();
         let is_alike = this.identity == next.identity && this.end == next.end && !this.instructs;
-        is_folded && is_alike && between.iter().all(is_silent)
+        let adds_nothing = ["", next.body(history)].contains(&this.body(history));
+        is_folded && is_alike && adds_nothing && between.iter().all(is_silent)
     }
 
     /// Whether no later call replaced the plan that this one wrote. A tool that changes one task

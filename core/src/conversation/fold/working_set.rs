@@ -12,6 +12,8 @@ use crate::{Activity, Role};
 
 /// Room for the newest reports of sub-agents and other tools, which no file holds.
 const REPORT_BYTES: usize = 8000;
+/// A shorter result is more often a notice that something was started.
+const MIN_REPORT_BYTES: usize = 1500;
 /// Room for the newest reads of the files that the recent turns work on. On recorded work, more
 /// than this costs more to carry than it spares in re-fetches.
 const FILE_BYTES: usize = 8000;
@@ -25,9 +27,11 @@ pub(super) fn write(past: Past, folded: usize, room: usize) -> String {
     let shown = recent.iter().map(|call| call.identity).collect();
     let mut set = WorkingSet { past, old, shown, text: String::new() };
     let most = room / ROOM_ONE_IN;
-    set.add(most.min(REPORT_BYTES), |call| {
-        call.role == Role::Other && call.activity != Activity::Plan
-    });
+    let is_report = |call: &Facts| {
+        let is_long = call.body(past.history).len() >= MIN_REPORT_BYTES;
+        call.role == Role::Other && call.activity != Activity::Plan && is_long
+    };
+    set.add(most.min(REPORT_BYTES), is_report);
     set.add(most.min(FILE_BYTES), |call| call.reads.iter().any(|path| in_work.contains(&**path)));
     set.text
 }
@@ -51,22 +55,29 @@ impl WorkingSet<'_> {
             let body = call.body(self.past.history);
             let is_sound = matches!(call.end, End::Exited(_) | End::Unmarked) && !call.instructs;
             let fits = (SHORT_RESULT_BYTES + 1..=room).contains(&body.len());
-            if is_sound && wanted(call) && self.shown.insert(call.identity) && fits {
+            if is_sound
+                && wanted(call)
+                && self.shown.insert(call.identity)
+                && fits
+                && !self.is_outdated(index)
+            {
                 room -= body.len();
-                _ = write!(self.text, "\n[The output of {}{}]", id(index), self.subject(index));
+                _ = write!(
+                    self.text,
+                    "\n[Kept whole, in case you need it: the output of {}]",
+                    id(index)
+                );
                 quote(&mut self.text, body);
             }
         }
     }
 
-    /// Names a call's files, and warns where they have been edited since.
-    fn subject(&self, index: usize) -> String {
+    /// Whether a file that a call showed has been edited since.
+    fn is_outdated(&self, index: usize) -> bool {
         let reads = &self.old[index].reads;
-        let edits = |later: &Facts| later.edits.iter().any(|path| reads.contains(path));
-        match (reads.join(", "), self.past.calls[index + 1..].iter().any(edits)) {
-            (files, _) if files.is_empty() => files,
-            (files, true) => format!(": {files}, EDITED SINCE"),
-            (files, false) => format!(": {files}"),
-        }
+        self.past.calls[index + 1..]
+            .iter()
+            .flat_map(|later| &later.edits)
+            .any(|path| reads.contains(path))
     }
 }
