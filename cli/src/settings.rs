@@ -6,8 +6,8 @@ use std::io::{Read, read_to_string};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use economizer::{Config, Prices};
-use economizer_prices::{Overrides, OwnPrices, Response};
+use economizer::Config;
+use economizer_prices::{Overrides, OwnPrices};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -121,11 +121,6 @@ impl Settings {
         let new = Overrides::deserialize(prices).context("invalid setting `prices`")?;
         self.prices.all = new.or(self.prices.all);
         Ok(self.prices.validate()?)
-    }
-
-    /// What `model` charges today for a short prompt. This loads the table of prices.
-    pub fn prices(&self, model: Option<&str>) -> Prices {
-        self.prices.quote(&Response::of(model.unwrap_or_default())).prices
     }
 }
 

@@ -45,8 +45,8 @@ impl Unit {
         if self.dollars_per_token.is_some() {
             "Dollars are at API list prices, unless you gave your own."
         } else {
-            "Amounts are in uncached input tokens. For dollars, give the price of a million: \
-             --set prices.input_dollars=3"
+            "Amounts are in uncached input tokens. For dollars, set `prices.input_dollars` to \
+             the price of a million."
         }
     }
 }

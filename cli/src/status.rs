@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use economizer::pricing::Lever;
-use economizer::{CacheLifetime, ContextStatus, Controller, MaskReason, Status, ToolStatus};
+use economizer::{
+    CacheLifetime, ContextStatus, Controller, Ledger, MaskReason, Status, ToolStatus,
+};
 use economizer_store::{Repository, StateFile};
 
 use crate::agents::Project;
 use crate::install::mask;
-use crate::show;
+use crate::show::{self, Table, Unit};
 
 /// Which state a command is about.
 #[derive(Debug, clap::Args)]
@@ -106,12 +108,19 @@ pub fn run(args: &Args) -> Result<()> {
     if status.tasks == 0 && status.skills.is_empty() {
         return Ok(writeln!(out, "Nothing is learned yet: the agent has not finished a task.")?);
     }
+    let unit = unit(&status.ledger);
     writeln!(out, "Learned from {}.", tasks(status.tasks))?;
+    write_ledger(&status.ledger, &mut out)?;
     write_skills(&status, &mut out)?;
-    write_tools(&status.tools, &mut out)?;
+    write_tools(&status.tools, unit, &mut out)?;
     write_guard(&status, &mut out)?;
-    write_context(&status.context, &mut out)?;
-    Ok(write_ledger(&status, &mut out)?)
+    write_context(&status.context, unit, &mut out)?;
+    Ok(writeln!(out, "\n{}", unit.note())?)
+}
+
+/// Dollars at the mean price that was paid, where any is known.
+fn unit(ledger: &Ledger) -> Unit {
+    Unit { dollars_per_token: (ledger.priced > 0.0).then(|| ledger.spent_dollars / ledger.priced) }
 }
 
 fn tasks(count: u32) -> String {
@@ -136,16 +145,18 @@ fn write_skills(status: &Status, out: &mut impl Write) -> io::Result<()> {
     Ok(())
 }
 
-fn write_tools(tools: &[ToolStatus], out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "\nTools{}", if tools.is_empty() { ": none that could be masked" } else { "" })?;
+fn write_tools(tools: &[ToolStatus], unit: Unit, out: &mut impl Write) -> io::Result<()> {
+    if !tools.is_empty() {
+        writeln!(out, "\nTools")?;
+    }
     for tool in tools {
         let state = match tool.masked {
             Some(MaskReason::OnDemand { saving }) => {
-                format!("loaded on demand, to save about {saving} a task")
+                format!("loaded on demand, to save about {} a task", unit.amount(saving))
             }
-            Some(_) => "masked".into(),
+            Some(_) => "left out".into(),
             None if tool.kept => "kept by you".into(),
-            None if tool.pinned => "pinned by a re-audit".into(),
+            None if tool.pinned => "kept, since a trial showed that it is needed".into(),
             None => "loaded".into(),
         };
         let name = tool.name.as_deref().unwrap_or("(unnamed)").escape_debug().to_string();
@@ -157,42 +168,72 @@ fn write_tools(tools: &[ToolStatus], out: &mut impl Write) -> io::Result<()> {
 fn write_guard(status: &Status, out: &mut impl Write) -> io::Result<()> {
     let guard = &status.guard;
     match guard.budget {
-        Some(turns) => write!(out, "\nBudget: {turns} turns, from {} successes.", guard.samples)?,
-        None => write!(out, "\nBudget: none until {} more successes.", guard.samples_needed)?,
+        Some(turns) => writeln!(out, "\nA prompt here is expected to take at most {turns} turns.")?,
+        None => {
+            let needed = show::counted(guard.samples_needed, "more run", "more runs");
+            writeln!(out, "\nHow many turns a prompt takes here will be known after {needed}.")?;
+        }
     }
-    writeln!(out, " {} redirects and {} aborts so far.", guard.redirects, guard.aborts)
+    if guard.redirects > 0 || guard.aborts > 0 {
+        let hints = show::counted(guard.redirects, "hint", "hints");
+        writeln!(out, "Stuck runs were given {hints}, and {} were stopped.", guard.aborts)?;
+    }
+    Ok(())
 }
 
-fn write_context(context: &ContextStatus, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "\nWhat leaving text out would have gained lately")?;
-    for output in &context.outputs {
+fn write_context(context: &ContextStatus, unit: Unit, out: &mut impl Write) -> io::Result<()> {
+    let by_output = context.outputs.iter().flat_map(|output| {
         let kind = show::name(output.activity);
-        writeln!(out, "  {kind:8} routine lines {:>9}   bulk {:>9}", output.routine, output.bulk)?;
+        [
+            (format!("dropping routine lines ({kind} output)"), output.routine),
+            (format!("shortening large outputs ({kind} output)"), output.bulk),
+        ]
+    });
+    let others = [
+        ("cutting old history from a warm cache", context.warm_elision),
+        ("cutting old history after a pause", context.cold_elision),
+        ("keeping the cache for an hour", context.cache.one_hour_gain),
+    ];
+    let gains = by_output.chain(others.map(|(what, gain)| (what.into(), gain)));
+    let rows = gains.filter(|(_, gain)| gain.abs() >= 1.0);
+    let rows: Vec<_> = rows.map(|(what, gain)| vec![what, unit.amount(gain)]).collect();
+    if !rows.is_empty() {
+        write!(out, "\nWhat each of these would have saved in recent tasks\n{}", Table(rows))?;
     }
-    let (warm, cold) = (context.warm_elision, context.cold_elision);
-    writeln!(out, "  elision  on a warm cache {warm:>7}   cold {cold:>9}")?;
-    let lifetime = match context.cache.lifetime {
-        Some(CacheLifetime::OneHour) => "one hour is cheaper",
-        Some(CacheLifetime::FiveMinutes) => "five minutes is cheaper",
-        None => "no advice",
-    };
-    writeln!(
-        out,
-        "\nCache: {lifetime}. One hour would have gained {} lately.",
-        context.cache.one_hour_gain
-    )
+    match context.cache.lifetime {
+        Some(CacheLifetime::OneHour) => writeln!(out, "The one-hour cache is cheaper here."),
+        Some(CacheLifetime::FiveMinutes) => writeln!(out, "The five-minute cache is cheaper here."),
+        None => Ok(()),
+    }
 }
 
-fn write_ledger(status: &Status, out: &mut impl Write) -> io::Result<()> {
-    let ledger = &status.ledger;
-    writeln!(out, "\nSpent {:.0}, and saved an estimated {:.0}", ledger.spent, ledger.net())?;
-    for lever in Lever::ALL {
-        let name = show::name(lever);
+fn write_ledger(ledger: &Ledger, out: &mut impl Write) -> io::Result<()> {
+    if ledger.spent == 0.0 {
+        return writeln!(out, "No usage was reported, so their cost is not known.");
+    }
+    let in_dollars = ledger.priced > 0.0;
+    let amount =
+        |tokens, dollars| if in_dollars { show::dollars(dollars) } else { show::tokens(tokens) };
+    let spent = amount(ledger.spent, ledger.spent_dollars);
+    let saved = amount(ledger.net(), ledger.net_dollars());
+    let acted = Lever::ALL.into_iter().filter(|&lever| ledger[lever].net().abs() >= 1.0);
+    let row = |lever| {
+        vec![show::lever(lever).into(), amount(ledger[lever].net(), ledger[lever].net_dollars())]
+    };
+    let rows: Vec<_> = acted.map(row).collect();
+    if rows.is_empty() {
+        writeln!(out, "Spent {spent}. The controller has changed nothing yet.")?;
+    } else {
+        write!(out, "Spent {spent}, and saved an estimated {saved}:\n{}", Table(rows))?;
+    }
+    let unpriced = show::share(ledger.spent - ledger.priced, ledger.spent);
+    if in_dollars && unpriced >= 0.05 {
         writeln!(
             out,
-            "  {name:8} saved {:>11.0}   cost {:>11.0}",
-            ledger[lever].saved, ledger[lever].cost
+            "Not counted: {} of the usage, which had no known price.",
+            show::percent(unpriced)
         )?;
+        writeln!(out, "`economizer report` names any model that lacks one.")?;
     }
-    writeln!(out, "\nAmounts are in uncached input tokens.")
+    Ok(())
 }

@@ -13,7 +13,7 @@
 //!
 //! The table is that of [genai-prices](https://github.com/pydantic/genai-prices). It is built in,
 //! and takes some tens of milliseconds to load when it is first needed. A process that cannot
-//! spare them keeps a [`Tariff`] instead.
+//! spare them saves its [`Tariffs`].
 
 #![forbid(unsafe_code)]
 
@@ -24,4 +24,4 @@ mod tariff;
 
 pub use own::{Overrides, OwnPrices, Quote};
 pub use run::{PricedRun, Pricing, Reported};
-pub use tariff::{Gap, Response, Tariff};
+pub use tariff::{Gap, Response, Tariff, Tariffs};

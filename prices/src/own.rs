@@ -1,11 +1,12 @@
 //! The user's own prices, which override the table's.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use economizer::{Error, Prices};
 use serde::{Deserialize, Serialize};
 
-use crate::tariff::{Gap, Response, Tariff};
+use crate::tariff::{Gap, Response, Tariff, Tariffs};
 
 /// No provider charges more than this for a write, so a larger figure was meant as dollars.
 const DEAREST_WRITE: f64 = 3.0;
@@ -91,7 +92,8 @@ impl From<Overrides> for OwnPrices {
 impl OwnPrices {
     /// The prices of a response: the user's own, and the table's for the rest.
     pub fn quote(&self, response: &Response) -> Quote {
-        self.quote_from(&Tariff::remembered(response), response)
+        thread_local!(static RECENT: RefCell<Tariffs> = RefCell::default());
+        RECENT.with_borrow_mut(|recent| self.quote_from(recent.of(response), response))
     }
 
     /// Does what [`Self::quote`] does with a tariff that was kept, and never loads the table.

@@ -1,9 +1,7 @@
 //! What one model charges at one time, for a prompt of any size.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fmt;
-use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
 use economizer::Prices;
@@ -15,7 +13,7 @@ use crate::table::Entry;
 /// Prices change at midnight, and off-peak hours begin on the half hour.
 const PERIOD_SECONDS: u64 = 30 * 60;
 /// More than the models that one conversation takes turns with.
-const REMEMBERED: usize = 16;
+const REMEMBERED: usize = 8;
 /// Names for the ordinary tier and speed.
 const STANDARD: [&str; 5] = ["", "standard", "default", "auto", "on_demand"];
 /// What a model of another maker than Anthropic usually charges for output.
@@ -96,7 +94,7 @@ impl fmt::Display for Gap {
     }
 }
 
-/// One model's prices at one time, tier and speed. It can be saved, and used without the table.
+/// One model's prices at one time, tier and speed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tariff {
     /// The prices from each size of prompt on, in rising order.
@@ -108,30 +106,14 @@ pub struct Tariff {
 
 impl Tariff {
     /// Looks a response's model up in the table.
-    pub fn of(response: &Response) -> Self {
+    fn of(response: &Response) -> Self {
+        if response.model.is_empty() {
+            return Self::unknown("");
+        }
         let at = SystemTime::UNIX_EPOCH + Duration::from_secs(response.period() * PERIOD_SECONDS);
         let listed =
             Entry::find(response.model, at).and_then(|entry| Self::listed(entry, response));
         listed.unwrap_or_else(|| Self::unknown(response.model))
-    }
-
-    /// Does what [`Self::of`] does, once for all the responses of a period.
-    pub(crate) fn remembered(response: &Response) -> Rc<Self> {
-        type Key = (String, [Option<String>; 2], u64);
-        thread_local! {
-            static RECENT: RefCell<VecDeque<(Key, Rc<Tariff>)>> = RefCell::default();
-        }
-        let extras = response.extras().map(|name| name.map(str::to_owned));
-        let key = (response.model.to_owned(), extras, response.period());
-        RECENT.with_borrow_mut(|recent| {
-            if let Some((_, tariff)) = recent.iter().find(|(known, _)| *known == key) {
-                return Rc::clone(tariff);
-            }
-            let tariff = Rc::new(Self::of(response));
-            recent.push_front((key, Rc::clone(&tariff)));
-            recent.truncate(REMEMBERED);
-            tariff
-        })
     }
 
     fn listed(standard: Entry, response: &Response) -> Option<Self> {
@@ -167,5 +149,28 @@ impl Tariff {
     pub(crate) fn prices(&self, prompt: u32) -> Prices {
         let band = self.bands.iter().rfind(|&&(start, _)| start <= prompt);
         band.map(|&(_, prices)| prices).unwrap_or_default()
+    }
+}
+
+/// The tariffs that were needed lately. They can be saved, so that another process need not load
+/// the table.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Tariffs(VecDeque<(Key, Tariff)>);
+
+/// A model, its tier and speed, and a period.
+type Key = (String, [Option<String>; 2], u64);
+
+impl Tariffs {
+    /// The tariff of a response. The table is read once for each model in each half hour.
+    pub fn of(&mut self, response: &Response) -> &Tariff {
+        let extras = response.extras().map(|name| name.map(str::to_owned));
+        let key = (response.model.to_owned(), extras, response.period());
+        let position = self.0.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+            self.0.push_front((key, Tariff::of(response)));
+            self.0.truncate(REMEMBERED);
+            0
+        });
+        &self.0[position].1
     }
 }

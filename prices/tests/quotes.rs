@@ -3,7 +3,7 @@
 #![cfg(test)]
 
 use economizer::Prices;
-use economizer_prices::{Gap, Overrides, OwnPrices, Quote, Response, Tariff};
+use economizer_prices::{Gap, Overrides, OwnPrices, Quote, Response, Tariffs};
 use serde_json::json;
 
 const JUNE_2026: f64 = 1_781_000_000.0;
@@ -92,9 +92,11 @@ fn the_users_prices_override_only_what_they_give() {
 #[test]
 fn a_saved_tariff_gives_the_same_quote() {
     let long = Response { prompt: 150_000, ..response("claude-haiku-5-5") };
-    let saved = serde_json::to_string(&Tariff::of(&response(long.model))).unwrap();
-    let tariff = serde_json::from_str(&saved).unwrap();
-    assert_eq!(OwnPrices::default().quote_from(&tariff, &long), quote(long));
+    let mut tariffs = Tariffs::default();
+    tariffs.of(&response(long.model));
+    let mut loaded: Tariffs = serde_json::from_value(json!(tariffs)).unwrap();
+    assert_eq!(OwnPrices::default().quote_from(loaded.of(&long), &long), quote(long));
+    assert_eq!(json!(loaded), json!(tariffs), "nothing was looked up again");
     assert_eq!(dollars(long), Some(0.5));
 }
 

@@ -1,7 +1,7 @@
 //! The two moments at which hooks need a project's state: a run begins, or a prompt is learned.
 
 use anyhow::Result;
-use economizer::{Host, Run, Task, Trace};
+use economizer::{Host, Prices, Run, Task, Trace};
 
 use super::dialect;
 use super::event::Event;
@@ -24,7 +24,8 @@ pub fn begin(project: &Project, event: &Event) -> Result<Run> {
     Ok(controller.begin(Task {
         id: event.session.into(),
         host,
-        prices: settings.prices(event.model),
+        // Each response brings its own.
+        prices: settings.prices.all.over(Prices::default()),
         root: project.repository.root().to_str().map(str::to_owned),
         window: settings.window,
         ..Task::default()

@@ -4,6 +4,7 @@
 //! `serve` takes the conversation's `Session` from its `Slot`, applies the event and saves it. The
 //! session reads the agent's `Transcript` for what the events do not say.
 
+mod billing;
 mod dialect;
 mod event;
 mod learning;

@@ -8,9 +8,11 @@ use crate::input::native::fields::{owned, time};
 
 pub enum Record {
     /// A response in this conversation.
-    Response(Turn),
+    Response(Billed),
     /// A response that the conversation pays for, but is no part of it: a sub-agent's, or a summary.
-    Aside(Turn),
+    Aside(Billed),
+    /// The service tier of the responses to come.
+    Tier(Option<String>),
     Exit {
         call: String,
         code: i64,
@@ -24,21 +26,39 @@ pub enum Record {
     Answered,
 }
 
+/// A response, with what its record says of its price.
+pub struct Billed {
+    pub turn: Turn,
+    pub model: Option<String>,
+    pub tier: Option<String>,
+    pub speed: Option<String>,
+}
+
 impl Record {
     /// Nothing, where the harness wrote the response itself and nobody was billed.
     pub fn response(line: &Value, id: &Value, usage: Usage, is_aside: bool) -> Option<Self> {
         let turn = Turn { usage, at: time(&line["timestamp"]), id: owned(id), ..Turn::default() };
+        let billed = Billed { turn, model: None, tier: None, speed: None };
         (usage.prompt() > 0).then_some(if is_aside {
-            Self::Aside(turn)
+            Self::Aside(billed)
         } else {
-            Self::Response(turn)
+            Self::Response(billed)
         })
     }
 
+    /// The same response with its model, and the tier and speed that its usage names.
+    pub fn by(mut self, model: &Value, usage: &Value) -> Self {
+        if let Self::Response(billed) | Self::Aside(billed) = &mut self {
+            billed.model = owned(model);
+            (billed.tier, billed.speed) = (owned(&usage["service_tier"]), owned(&usage["speed"]));
+        }
+        self
+    }
+
     /// The response, if this is one of either kind.
-    pub fn into_turn(self) -> Option<Turn> {
+    pub fn into_billed(self) -> Option<Billed> {
         match self {
-            Self::Response(turn) | Self::Aside(turn) => Some(turn),
+            Self::Response(billed) | Self::Aside(billed) => Some(billed),
             _ => None,
         }
     }

@@ -82,6 +82,7 @@ fn begin(slot: &Slot, project: &Project, event: &Event, reply: &mut Reply) -> Re
 
 fn apply(slot: &Slot, session: &mut Session, event: &Event, reply: &mut Reply) -> Result<()> {
     thaw(session)?;
+    session.note_model(event.model);
     match &event.kind {
         Kind::Call(call) => session.observe(call, true, reply)?,
         Kind::Batch(calls) => {

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use economizer::{Call, Error, Follower, Outcome, Run, Trace, Turn};
 use serde::{Deserialize, Serialize};
 
+use super::billing::Billing;
 use super::dialect::{self, Dialect};
 use super::event::{Event, Finished, Kind, Opening, Reply};
 use super::lineage::Lineage;
@@ -42,6 +43,7 @@ struct Memory {
     progress: Progress,
     transcript: Option<Transcript>,
     lineage: Lineage,
+    billing: Billing,
     /// No call was observed since the run last forgot what the model sees.
     nothing_in_view: bool,
     /// The size of the last prompt, once the transcript has shown one.
@@ -120,6 +122,12 @@ impl Session {
         if !self.memory.root.exists() {
             self.memory.root = folder.into();
         }
+    }
+
+    /// Notes the model that an event names, if it names one.
+    pub fn note_model(&mut self, model: Option<&str>) {
+        let known = &mut self.memory.billing.model;
+        *known = model.map(str::to_owned).or(known.take());
     }
 
     /// Sends the skills. They are part of the history here, so a compaction can drop them.
@@ -278,14 +286,17 @@ impl Session {
         let mut answered = false;
         for record in records {
             match record {
-                Record::Response(turn) => {
+                Record::Response(billed) => {
                     answered = false;
+                    self.note_model(billed.model.as_deref());
+                    let turn = self.memory.billing.price(billed);
                     self.turn(turn);
                 }
-                Record::Aside(turn) => {
-                    self.follower.charge(&turn);
+                Record::Aside(billed) => {
+                    self.follower.charge(&self.memory.billing.price(billed));
                     self.memory.progress = Progress::Working;
                 }
+                Record::Tier(tier) => self.memory.billing.tier = tier,
                 Record::Exit { call, code } => remember(&mut self.memory.exit_codes, (call, code)),
                 Record::Link(link) => {
                     if self.memory.lineage.rewinds(link) {

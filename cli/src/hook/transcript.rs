@@ -47,8 +47,8 @@ impl Transcript {
         let mut records = read(&self.path, &mut self.offset, dialect);
         if let Some(since) = self.since {
             records.retain(|record| match record {
-                Record::Response(turn) | Record::Aside(turn) => {
-                    turn.at.is_none_or(|at| at >= since)
+                Record::Response(billed) | Record::Aside(billed) => {
+                    billed.turn.at.is_none_or(|at| at >= since)
                 }
                 _ => true,
             });
@@ -62,7 +62,7 @@ impl Transcript {
             let offset = self.asides.entry(path.clone()).or_default();
             read(&path, offset, dialect)
         });
-        records.filter_map(Record::into_turn).map(Record::Aside).collect()
+        records.filter_map(Record::into_billed).map(Record::Aside).collect()
     }
 
     /// Whether a backlog is left that there was no time for.

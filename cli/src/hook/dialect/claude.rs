@@ -14,6 +14,7 @@ use super::{Dialect, shared_answer, shared_event, shared_kind};
 use crate::hook::event::{Event, Finished, Kind, Reply};
 use crate::hook::lineage::{Author, Link};
 use crate::hook::record::Record;
+use crate::input::native::claude::requests;
 use crate::input::native::fields::{list, number_after, string, text, usage};
 
 /// With any of these in a shell call's result, the model is sent something other than `stdout`.
@@ -37,9 +38,7 @@ impl Dialect for Claude {
             }
             _ => shared_kind(name, payload)?,
         };
-        let event = shared_event(payload, kind);
-        // The start of a conversation does not name the model.
-        Some(Event { model: event.model.or(Some("claude")), ..event })
+        Some(shared_event(payload, kind))
     }
 
     fn write(&self, name: &str, payload: &Value, mut reply: Reply) -> String {
@@ -83,7 +82,7 @@ impl Dialect for Claude {
     }
 
     fn records(&self, line: &Value) -> Vec<Record> {
-        let mut records = Vec::from_iter(response(line));
+        let mut records = responses(line);
         if line["isSidechain"] != true {
             records.extend(clears_results(line).then_some(Record::Cleared));
             let link = Link::new(&line["uuid"], &line["parentUuid"], author(line));
@@ -104,17 +103,27 @@ fn has_lines(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "jsonl" || ending == "record")
 }
 
-fn response(line: &Value) -> Option<Record> {
-    if let Some(usage) = usage(&line["attachment"]["came"]["usage"]) {
-        return Record::response(line, &line["uuid"], usage, true);
+fn responses(line: &Value) -> Vec<Record> {
+    let came = &line["attachment"]["came"];
+    if let Some(usage) = usage(&came["usage"]) {
+        let record = Record::response(line, &line["uuid"], usage, true);
+        return Vec::from_iter(record.map(|record| record.by(&came["model"], &came["usage"])));
     }
     let message = &line["message"];
     let origin = &line["requestSessionId"];
     let is_copy = !origin.is_null() && *origin != line["sessionId"];
     if line["type"] != "assistant" || message["model"] == "<synthetic>" || is_copy {
-        return None;
+        return Vec::new();
     }
-    Record::response(line, &message["id"], usage(&message["usage"])?, line["isSidechain"] == true)
+    let is_aside = line["isSidechain"] == true;
+    let (own, others) = requests(message);
+    let own = own.and_then(|usage| Record::response(line, &message["id"], usage, is_aside));
+    let others = others.into_iter().filter_map(|other| {
+        let record = Record::response(line, &other.id.into(), other.usage, true)?;
+        Some(record.by(other.model, &message["usage"]))
+    });
+    let own = own.map(|record| record.by(&message["model"], &message["usage"]));
+    own.into_iter().chain(others).collect()
 }
 
 fn author(line: &Value) -> Author {

@@ -31,13 +31,15 @@ impl Dialect for Codex {
     }
 
     fn marks(&self) -> &'static [&'static str] {
-        &["\"token_usage_record\"", "\"CommandExecution\""]
+        &["\"token_usage_record\"", "\"CommandExecution\"", "\"thread_settings_applied\""]
     }
 
     fn records(&self, line: &Value) -> Vec<Record> {
         let (payload, item) = (&line["payload"], &line["payload"]["item"]);
         Vec::from_iter(if line["type"] == "token_usage_record" {
             Record::response(line, &payload["response_id"], usage(&payload["usage"]), false)
+        } else if payload["type"] == "thread_settings_applied" {
+            Some(Record::Tier(owned(&payload["thread_settings"]["service_tier"])))
         } else {
             let exit = owned(&item["id"]).zip(item["exit_code"].as_i64());
             exit.map(|(call, code)| Record::Exit { call, code })

@@ -88,7 +88,8 @@ impl Dialect for Copilot {
         let is_aside = line["agentId"].is_string();
         let record = match kind {
             "session.usage_record" => {
-                Record::response(line, &line["id"], usage(&data["usage"]), is_aside)
+                let record = Record::response(line, &line["id"], usage(&data["usage"]), is_aside);
+                record.map(|record| record.by(&data["usage"]["model"], &data["usage"]))
             }
             _ if is_aside => None,
             "assistant.message" if list(&data["toolRequests"]).is_empty() => Some(Record::Answered),

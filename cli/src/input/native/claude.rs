@@ -114,12 +114,9 @@ impl Reader {
             Some(id) => *self.turns.entry((agent, id)).or_insert_with(begin),
             None => begin(),
         };
-        let iterations = Usage::iterations(&message["usage"]).iter();
-        let (own, aside): (Vec<_>, Vec<_>) = iterations.partition(|each| each["type"] == "message");
+        let (own, others) = requests(message);
         draft.turn(turn).at = at;
-        if !aside.is_empty() {
-            draft.turn(turn).usage = own.into_iter().filter_map(usage).sum();
-        } else if let Some(usage) = usage(&message["usage"]) {
+        if let Some(usage) = own {
             draft.turn(turn).usage = usage;
         }
         draft.billed_as(turn, &message["usage"]);
@@ -130,23 +127,14 @@ impl Reader {
                 draft.call(turn, id, string(&block["name"]), block["input"].clone());
             }
         }
-        self.bill_aside(&aside, message, at);
-    }
-
-    /// An advisor's request or a compaction's is billed, but is no turn of the conversation.
-    fn bill_aside(&mut self, iterations: &[&Value], message: &Value, at: Option<f64>) {
-        for (position, iteration) in iterations.iter().enumerate() {
+        for Request { id, model, usage } in others {
             let overhead = self.family.agent(Some(OVERHEAD));
-            let mut begin =
-                || overhead.begin_turn(at, first([&iteration["model"], &message["model"]]));
-            let turn = match owned(&message["id"]) {
-                Some(id) => {
-                    let key = (Some(OVERHEAD.into()), format!("{id}/{position}"));
-                    *self.turns.entry(key).or_insert_with(begin)
-                }
+            let mut begin = || overhead.begin_turn(at, model);
+            let turn = match id {
+                Some(id) => *self.turns.entry((Some(OVERHEAD.into()), id)).or_insert_with(begin),
                 None => begin(),
             };
-            overhead.turn(turn).usage = usage(iteration).unwrap_or_default();
+            overhead.turn(turn).usage = usage;
             overhead.billed_as(turn, &message["usage"]);
         }
     }
@@ -168,6 +156,29 @@ impl Reader {
         }
         self.settled = turns.len();
     }
+}
+
+/// An advisor's request or a compaction's. It is billed, but is no turn of the conversation.
+pub struct Request<'a> {
+    pub id: Option<String>,
+    pub model: &'a Value,
+    pub usage: Usage,
+}
+
+/// A message's own usage, and the other requests that were billed with it.
+pub fn requests(message: &Value) -> (Option<Usage>, Vec<Request<'_>>) {
+    let iterations = Usage::iterations(&message["usage"]);
+    if iterations.is_empty() {
+        return (usage(&message["usage"]), Vec::new());
+    }
+    let (own, others): (Vec<_>, Vec<_>) =
+        iterations.iter().partition(|each| each["type"] == "message");
+    let others = others.into_iter().enumerate().map(|(position, other)| Request {
+        id: owned(&message["id"]).map(|id| format!("{id}/{position}")),
+        model: first([&other["model"], &message["model"]]),
+        usage: usage(other).unwrap_or_default(),
+    });
+    (Some(own.into_iter().filter_map(usage).sum()), others.collect())
 }
 
 fn user(draft: &mut Draft, record: &Value) {

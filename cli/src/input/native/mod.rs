@@ -5,7 +5,7 @@
 
 mod apportion;
 mod atif;
-mod claude;
+pub mod claude;
 pub mod codex;
 pub mod copilot;
 mod draft;

@@ -31,15 +31,15 @@ pub fn checkout(conversation: &Conversation) -> String {
         .to_owned()
 }
 
-/// The remotes that a run pushed to, listed as `origin`, or opened a pull request in.
+/// The remotes that a run pushed to, fetched from, listed as `origin`, or opened a pull request in.
 pub fn mentioned(conversation: &Conversation) -> BTreeSet<String> {
-    const COMMANDS: [&str; 3] = ["git push", "git remote", "gh pr create"];
+    const COMMANDS: [&str; 5] = ["git push", "git fetch", "git pull", "git remote", "gh pr create"];
     let calls = conversation.turns.iter().flat_map(|turn| &turn.calls).filter(|call| {
         let command = string(first([&call.input["command"], &call.input["cmd"]]));
         COMMANDS.iter().any(|known| command.contains(known))
     });
     let remote = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        ["To", url] | ["origin", url, "(fetch)"] if url.contains(':') => from_remote(url),
+        ["To" | "From", url] | ["origin", url, "(fetch)"] if url.contains(':') => from_remote(url),
         [url] if url.starts_with("https://") => from_remote(url.split_once("/pull/")?.0),
         _ => None,
     };
