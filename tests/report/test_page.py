@@ -77,6 +77,13 @@ def test_text_is_legible_in_both_themes(show, theme):
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, text
 
 
+def test_the_page_draws_the_spend_by_day_and_by_context_size(show):
+    page, figures = show()
+    assert page.get_by_label("Spend by day").locator("rect").count() == len(figures["by"]["day"])
+    sizes = page.locator("section", has_text="By context size").locator("th")
+    assert sizes.all_inner_texts() == [row["name"] for row in figures["by"]["context"]]
+
+
 def test_the_page_fits_a_phone(show):
     page, _ = show(viewport={"width": 380, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 380
@@ -99,6 +106,7 @@ def test_recorded_text_stays_text_and_loses_its_secrets(show, tmp_path):
     page, _ = show(log)
 
     assert page.locator("img, script").count() == 0
-    for place in ["article h3", "article p", "article title", "ol"]:
+    for place in ["article h3", "article p", "ol"]:
         assert markup in page.text_content(place)
+    assert "TOKEN=[redacted] deploy" in page.text_content("article title")
     assert secret[:10] not in page.content()
