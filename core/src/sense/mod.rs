@@ -42,7 +42,7 @@ pub(crate) use label::relabel;
 pub(crate) use marks::{is_alarming, is_pass};
 pub(crate) use noise::{has_codes, plain, steady_hash, steady_text};
 pub use observation::{Activity, Failure, SignatureRule};
-pub(crate) use observation::{Command, Edit, Observation, Obstacle};
+pub(crate) use observation::{Command, Edit, Link, Observation, Obstacle};
 pub(crate) use outline::{OMITTED, Outline, TAKE_A_FOLDER};
 pub(crate) use path_word::is_name;
 pub(crate) use reader::Sense;

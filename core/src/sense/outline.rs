@@ -44,6 +44,8 @@ const TAKE_COUNTS: &[&str] = &["head", "tail", "sed", "sleep"];
 pub(crate) const TAKE_A_FOLDER: &[&str] = &["git", "make", "ninja", "go", "npm", "pnpm", "poetry"];
 /// These take a test file's path with dots for slashes.
 const TAKE_DOTTED_PATHS: &[&str] = &["pytest", "unittest", "runtests.py", "manage.py", "django"];
+/// These give what follows `--` to the script or the tests that they run.
+const HAND_OPTIONS_ON: &[&str] = &["npm", "pnpm", "yarn", "bun", "cargo", "tox", "nox"];
 const SCHEMES: &[&str] = &["http", "https", "ssh", "git", "git+https", "git+ssh"];
 
 /// A command that is safe to store and to show.
@@ -112,13 +114,19 @@ impl<'c> Reading<'c> {
         let kept = if at == self.command.launcher {
             program(word, self.workspace)
         } else if word.starts_with('-') {
-            Some(option(word))
+            self.takes_option(at).then(|| option(word))
         } else if at < self.command.launcher {
             self.launcher(word)
         } else {
             self.operand(at)
         };
         kept.unwrap_or_else(|| OMITTED.to_owned())
+    }
+
+    /// After `--`, a word that starts with a dash is a value, unless the program hands it on.
+    fn takes_option(&self, at: usize) -> bool {
+        let mut before = self.command.words[..at].iter().skip(self.command.launcher);
+        HAND_OPTIONS_ON.contains(&self.command.program()) || !before.any(|word| word == "--")
     }
 
     fn launcher(&self, word: &str) -> Option<String> {

@@ -2,8 +2,12 @@
 
 use super::attempt::{Attempt, End};
 use super::remedies::is_optional;
+use super::toolchain::{Form, Job};
 use crate::Activity;
-use crate::sense::{Observation, Obstacle};
+use crate::sense::{Command, Link, Observation, Obstacle};
+
+/// The shell's exit code for a command that it cannot find.
+const NOT_FOUND: i64 = 127;
 
 /// `earlier` holds the attempts of the calls before this one.
 pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlier: &[Attempt]) {
@@ -14,7 +18,8 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
     if let Some(Obstacle::MissingProgram(name) | Obstacle::MissingModule(name)) = &seen.obstacle {
         // The name comes from output, so it only selects among the words that the agent typed.
         let named = |attempt: &Attempt| {
-            let end = End::Missing(attempt.form_up_to(name)?.to_owned());
+            let trap = attempt.form_up_to(name)?.to_owned();
+            let end = if proves_absence(seen) { End::Missing(trap) } else { End::Unclear };
             Some(Attempt { end, ..attempt.clone() })
         };
         if let Some(missing) = attempts.iter().find_map(named) {
@@ -50,6 +55,29 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
     }
 }
 
+/// Whether "not found" is about this machine's usual search path, and was not quoted from a file.
+fn proves_absence(seen: &Observation<'_>) -> bool {
+    let searches_elsewhere = |command: &Command<'_>| {
+        command.variables.iter().any(|(name, _)| name == "PATH")
+            || command.words.iter().take(command.launcher).any(|it| it == "sudo" || it == "-i")
+    };
+    let shows_a_file = |command: &Command<'_>| {
+        command.activity == Some(Activity::Read) && command.link != Link::Pipe
+    };
+    !seen.commands.iter().any(searches_elsewhere)
+        && (seen.call.exit_code == Some(NOT_FOUND) || !seen.commands.iter().any(shows_a_file))
+}
+
+/// Whether the output counts tests, and every count is zero.
+fn ran_no_test(seen: &Observation<'_>) -> bool {
+    let lines = seen.lines.get(seen.body.clone()).unwrap_or_default().iter();
+    let mut counts = lines
+        .flat_map(|line| line.text.split_whitespace().zip(line.text.split_whitespace().skip(1)))
+        .filter(|(_, unit)| ["test", "example", "pass"].iter().any(|it| unit.starts_with(it)))
+        .filter_map(|(count, _)| count.parse::<u64>().ok());
+    counts.next() == Some(0) && counts.all(|count| count == 0)
+}
+
 /// Decides how much a call that did not fail shows.
 fn credit(seen: &Observation<'_>, attempts: &mut [Attempt]) {
     // After `command -v` or `which`, a program may run only if it is there.
@@ -59,10 +87,12 @@ fn credit(seen: &Observation<'_>, attempts: &mut [Attempt]) {
     let is_empty_probe = seen.activity == Activity::History
         && attempts.len() == 1
         && body.all(|line| line.text.trim_ascii().is_empty());
+    let tests = |attempt: &Attempt| Form::new(&attempt.form).job() == Some(Job::Test);
+    let is_idle = attempts.iter().any(tests) && ran_no_test(seen);
     for attempt in attempts {
         if hides_failure {
             attempt.end = End::Unclear;
-        } else if attempt.arguments().any(only_asks) {
+        } else if attempt.arguments().any(only_asks) || is_idle && tests(attempt) {
             attempt.end = End::Present;
         } else if is_empty_probe && attempt.end.worked() {
             attempt.end = End::Empty;

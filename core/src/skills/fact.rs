@@ -86,7 +86,10 @@ impl Fact {
                 !setting_cures(setting).is_empty()
             }
             Self::Setup { setup, .. } => is_preparation(setup),
-            Self::Folder { .. } => trap.job().is_some_and(|job| job != Job::Interpret),
+            // A deeper folder is one package among several, or a dependency.
+            Self::Folder { folder, .. } => {
+                !folder.contains('/') && trap.job().is_some_and(|job| job != Job::Interpret)
+            }
             Self::Option { trap, words } => option_cures(trap, words).is_some(),
             Self::NoOption { option, .. } => is_optional(option),
             Self::Label { .. } => trap.job() == Some(Job::Test),

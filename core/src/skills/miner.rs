@@ -6,7 +6,7 @@
 
 use super::attempt::{Attempt, End};
 use super::fact::{Fact, Spelling};
-use super::remedies::{option_cures, option_name, setting_cures};
+use super::remedies::{is_optional, option_cures, option_name, setting_cures};
 use super::toolchain::{Form, is_interpreter};
 use crate::sense::public::without_version;
 
@@ -19,7 +19,8 @@ pub(super) fn mine(attempts: &[Attempt]) -> Vec<Fact> {
     for (index, failed) in attempts.iter().enumerate().filter(|(_, it)| it.end.failed()) {
         let later = attempts[index + 1..].iter().take(REACH).filter(|it| it.end.worked());
         let remedied = later.filter_map(|worked| remedy(failed, worked)).find(Fact::is_harmless);
-        for fact in [remedied, dead_end(failed).filter(Fact::is_harmless)].into_iter().flatten() {
+        let dead_end = dead_end(failed, attempts).filter(Fact::is_harmless);
+        for fact in [remedied, dead_end].into_iter().flatten() {
             if !facts.contains(&fact) && !fact.is_belied(attempts) {
                 facts.push(fact);
             }
@@ -32,8 +33,13 @@ pub(super) fn mine(attempts: &[Attempt]) -> Vec<Fact> {
 }
 
 /// The fact that one command shows by itself.
-fn dead_end(attempt: &Attempt) -> Option<Fact> {
+fn dead_end(attempt: &Attempt, all: &[Attempt]) -> Option<Fact> {
+    // A tool that answers under a launcher is installed, though not on the path.
+    let is_present = |tool: &str| {
+        all.iter().any(|it| it.tool() == tool && it.end == End::Present && !it.after_install)
+    };
     match &attempt.end {
+        End::Missing(trap) if is_present(trap) => None,
         End::Missing(trap) => Some(Fact::Absent { trap: trap.clone() }),
         End::Encoding => Some(Fact::Ascii),
         // One address that is down says nothing of the network.
@@ -98,6 +104,11 @@ fn other_form(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
 }
 
 fn variable(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
+    // An option that went at the same time may have been the cause.
+    let mut options = failed.arguments().filter(|word| word.starts_with('-')).map(option_name);
+    if options.any(|option| !is_optional(option) && !worked.has(option)) {
+        return None;
+    }
     let was_set =
         |new: &str| failed.settings.iter().any(|old| option_name(old) == option_name(new));
     let mut added = worked.settings.iter().filter(|setting| !was_set(setting));

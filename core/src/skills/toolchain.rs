@@ -155,8 +155,9 @@ impl<'a> Form<'a> {
         let same_tests = lookup(TEST_RUNNERS, old.name()).is_some()
             && self.job() == Some(Job::Test)
             && self.toolchain() == old.toolchain();
+        // Each installer has its own lock file and its own environment.
         self.tool != old.tool
-            && self.job().is_some()
+            && self.job().is_some_and(|job| job != Job::Fetch)
             && self.is_coherent()
             && (same_task || same_tests)
     }

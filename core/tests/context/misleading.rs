@@ -324,3 +324,22 @@ fn huge_logs_do_not_pay_for_cuts_of_small_ones() {
     assert_eq!(harness.shell("./job", &small, 0).output, small);
     assert_ne!(eager().shell("./job", &small, 0).output, small);
 }
+
+#[test]
+fn a_style_that_may_be_the_answer_stays() {
+    for [on, off] in [[32, 90], [1, 2]] {
+        let style = |n| if n % 3 == 0 { off } else { on };
+        assert_untouched("./flags", &each(40, |n| format!("\x1b[{}mflag_{n}\x1b[0m", style(n))));
+        assert_untouched("./flags", &each(40, |n| format!("\x1b[{}m*\x1b[0m flag_{n}", style(n))));
+    }
+    let status = each(40, |n| format!("\x1b[32mM\x1b[m src/part_{n}.py"));
+    assert_untouched("git -c color.ui=always status -s", &status);
+    assert_untouched("FORCE_COLOR=1 ./status", &status);
+}
+
+#[test]
+fn an_address_unlike_the_rest_stays_in_a_huge_log() {
+    let rules =
+        |net| each(400, |n| format!("allow ssh from 10.{net}.{}.0/24 to host_{n}", n % 200));
+    assert_survives(&rules(0), "allow ssh from 0.0.0.0/0 to host_7\n", &rules(1));
+}

@@ -1,6 +1,6 @@
 //! Ways in which an agent got a command to pass that must never become a line.
 
-use crate::agent::{Act, Stream, fails, missing, works};
+use crate::agent::{Act, Stream, fails, missing, shell, works};
 
 const NO_MODULE: &str = "ModuleNotFoundError: No module named 'cart'";
 
@@ -118,4 +118,28 @@ fn a_failure_of_the_code_has_no_remedy() {
 fn only_an_everyday_command_is_sent_to_another_folder() {
     never_teaches("terraform apply", "cd live && terraform apply", "Run");
     teaches_nothing(&[fails("pytest", NO_MODULE), works("cd docs && pytest")]);
+}
+
+#[test]
+fn a_tool_is_not_called_absent_without_proof() {
+    teaches_nothing(&[shell("PATH=/opt/x git status", "bash: git: command not found", 127)]);
+    teaches_nothing(&[fails("sudo cargo build", "sudo: cargo: command not found")]);
+    teaches_nothing(&[shell("cat ci.log && make test", "bash: make: command not found", 2)]);
+    teaches_nothing(&[missing("pytest tests"), works("python3 -m pytest --version")]);
+}
+
+#[test]
+fn a_command_that_did_another_job_is_no_remedy() {
+    let only_absent = |failed: &str, worked: Act| {
+        let lines = Stream::default().tasks(4, &[missing(failed), worked]).lines();
+        assert!(matches!(&lines[..], [line] if line.ends_with("is not installed.")), "{lines:?}");
+    };
+    only_absent("pytest", shell("python3 -m unittest", "Ran 0 tests in 0.000s\n\nOK\n", 0));
+    only_absent("pnpm install", works("npm install"));
+    only_absent("uv pip install -e .", works("pip install -e ."));
+
+    let lost = fails("npm test", "npm error enoent Could not read package.json");
+    teaches_nothing(&[lost, works("cd node_modules/left-pad && npm test")]);
+    let no_compiler = fails("go test -race ./...", "cgo: C compiler \"gcc\" not found");
+    teaches_nothing(&[no_compiler, works("CGO_ENABLED=0 go test ./...")]);
 }

@@ -43,6 +43,7 @@ fn a_value_is_kept_nowhere_whatever_it_looks_like() {
         "deploy -p{}",
         "./x key-{}",
         "tracker login {}",
+        "vault login -- --{}",
         "gh secret set K --body {}",
         "keytool -list -storepass {}",
         "psql 'postgres://u:{}@db/x'",

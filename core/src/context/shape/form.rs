@@ -1,5 +1,9 @@
 //! Splits a line into the names and figures that vary from line to line, and the words around them.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 /// One piece of a line. Spaces are no pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Piece<'t> {
@@ -24,6 +28,18 @@ pub(super) fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
             _ if is_name(token) => Piece::Name(token),
             _ => Piece::Word(token),
         })
+    })
+}
+
+/// The same for lines that differ only in their names and figures.
+pub(super) fn pattern(line: &str) -> u64 {
+    pieces(line).fold(0, |hash, piece| {
+        let piece = match piece {
+            Piece::Word(_) => piece,
+            Piece::Name(_) => Piece::Name(""),
+            Piece::Figure(_) => Piece::Figure(""),
+        };
+        FxBuildHasher.hash_one((hash, piece))
     })
 }
 

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
+use super::form::pattern;
 use super::genre::Genre;
 use super::structure;
 use crate::hash;
-use crate::sense::{Observation, has_codes};
+use crate::sense::{Command, Observation, has_codes, plain};
 
 /// Reset, bold, dim, green, blue, magenta, cyan, white and grey. Red or yellow may be all that marks
 /// a failure, and inverse video all that marks a difference.
@@ -18,14 +19,13 @@ pub(in crate::context) fn clean(draft: &mut Draft, seen: &Observation) {
     if draft.genre != Genre::Log || !has_codes(seen.call.output) {
         return;
     }
-    let asks_for_colour = seen.label.to_ascii_lowercase().contains("colo");
-    if asks_for_colour || structure::diffs(&draft.rows).contains(&true) {
+    if seen.commands.iter().any(asks_for_colour) || structure::diffs(&draft.rows).contains(&true) {
         return;
     }
     let open = draft.rows.iter().enumerate().filter(|(_, row)| !row.protected);
     let cleaned: Vec<(usize, String)> =
         open.filter_map(|(at, row)| Some((at, cleaned(&row.text)?))).collect();
-    if merges_lines(draft, &cleaned) {
+    if merges_lines(draft, &cleaned) || styles_tell_apart(draft) {
         return;
     }
     draft.noisy_lines = cleaned.len();
@@ -33,6 +33,29 @@ pub(in crate::context) fn clean(draft: &mut Draft, seen: &Observation) {
         draft.rows[at].key.hash = hash::key(&text);
         draft.rows[at].text = Cow::Owned(text);
     }
+}
+
+fn asks_for_colour(command: &Command) -> bool {
+    let names = command.variables.iter().map(|(name, _)| name);
+    names.chain(&command.words).any(|word| word.to_ascii_lowercase().contains("colo"))
+}
+
+/// Whether a style says something that the words do not, as green for on and grey for off. It may,
+/// where lines with the same words differ in style, or lines that are styled as a whole do.
+fn styles_tell_apart(draft: &Draft) -> bool {
+    let mut by_pattern: FxHashMap<u64, Vec<&str>> = FxHashMap::default();
+    let mut of_whole_lines = None;
+    let lines = draft.rows.iter().filter(|row| !row.protected).map(|row| row.text.trim());
+    lines.map(|line| (line, plain(line))).any(|(line, bare)| {
+        if bare.trim().is_empty() {
+            return false;
+        }
+        let codes = line.split('\x1b').skip(1).filter_map(|piece| piece.split_once('m'));
+        let styles: Vec<&str> = codes.map(|(style, _)| style).collect();
+        let is_whole = line.starts_with('\x1b') && line.contains(bare.trim());
+        is_whole && *of_whole_lines.get_or_insert_with(|| styles.clone()) != styles
+            || *by_pattern.entry(pattern(&bare)).or_insert_with(|| styles.clone()) != styles
+    })
 }
 
 fn cleaned(line: &str) -> Option<String> {

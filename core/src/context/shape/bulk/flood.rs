@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::{Rank, clip_line, focus, keep_best};
-use super::pattern::{MIN_ALIKE, outliers, pattern};
+use super::pattern::{MIN_ALIKE, outliers};
 use crate::context::history::History;
 use crate::context::shape::draft::Draft;
-use crate::context::shape::form::{Piece, pieces};
+use crate::context::shape::form::{Piece, pattern, pieces};
 use crate::context::shape::genre::Genre;
 use crate::context::shape::row::{Row, runs};
 use crate::context::shape::structure;

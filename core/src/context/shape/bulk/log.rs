@@ -2,9 +2,9 @@
 //! names or figures sets it apart from them. So a verdict stays, in whatever language it is.
 
 use super::budget::focus;
-use super::pattern::{MIN_ALIKE, outliers, pattern};
+use super::pattern::{MIN_ALIKE, outliers};
 use crate::context::history::History;
-use crate::context::shape::form::{Piece, pieces};
+use crate::context::shape::form::{Piece, pattern, pieces};
 use crate::context::shape::row::Row;
 use crate::context::shape::structure;
 use crate::sense::{Observation, is_alarming};

@@ -1,8 +1,8 @@
 //! Finds the lines that differ only in names and figures, and the odd ones among them.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::context::shape::form::{Piece, pieces};
 
@@ -12,18 +12,8 @@ pub(super) const MIN_ALIKE: usize = 12;
 const RARE_ONE_IN: usize = 8;
 /// A figure stands out at this many times the median.
 const OUTLIER_RATIO: f64 = 3.0;
-
-/// The same for lines that differ only in their names and figures.
-pub(super) fn pattern(line: &str) -> u64 {
-    pieces(line).fold(0, |hash, piece| {
-        let piece = match piece {
-            Piece::Word(_) => piece,
-            Piece::Name(_) => Piece::Name(""),
-            Piece::Figure(_) => Piece::Figure(""),
-        };
-        FxBuildHasher.hash_one((hash, piece))
-    })
-}
+/// Enough for an address with its mask, or a date with its hour.
+const MAX_PARTS: usize = 6;
 
 /// For each of some lines with one pattern, whether it is the first, the last, or unlike the rest.
 pub(super) fn outliers(lines: &[&str], may_drop_figures: bool) -> Vec<bool> {
@@ -39,7 +29,10 @@ pub(super) fn outliers(lines: &[&str], may_drop_figures: bool) -> Vec<bool> {
         mark_rare(texts(), &mut stands_out);
         mark_rare(texts().map(|text| text.replace(char::is_numeric, "")), &mut stands_out);
         match column[0] {
-            Piece::Figure(_) if may_drop_figures => mark_extreme(texts(), &mut stands_out),
+            Piece::Figure(_) if may_drop_figures => {
+                mark_extreme(texts(), &mut stands_out);
+                mark_extreme_parts(texts(), &mut stands_out);
+            }
             Piece::Figure(_) => stands_out.fill(true),
             _ => {}
         }
@@ -61,11 +54,30 @@ fn mark_rare<T: Hash + Eq>(values: impl Iterator<Item = T>, stands_out: &mut [bo
 
 /// Marks the smallest and the largest figure, and those far above the median.
 fn mark_extreme<'t>(figures: impl Iterator<Item = &'t str>, stands_out: &mut [bool]) {
-    let value = |figure: &str| figure.trim_end_matches(char::is_alphabetic).parse::<f64>().ok();
     let mut sorted: Vec<(f64, usize)> =
         figures.enumerate().filter_map(|(at, figure)| Some((value(figure)?, at))).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some(&(median, _)) = sorted.get(sorted.len() / 2) else { return };
     let large = sorted.iter().filter(|(value, _)| *value > median * OUTLIER_RATIO);
     large.chain(sorted.first()).chain(sorted.last()).for_each(|&(_, at)| stands_out[at] = true);
+}
+
+/// An address, a version or a date is several numbers. Marks the smallest and the largest of each.
+fn mark_extreme_parts<'t>(figures: impl Iterator<Item = &'t str>, stands_out: &mut [bool]) {
+    let mut ranges: Vec<[(u64, usize); 2]> = Vec::new();
+    for (at, figure) in figures.enumerate().filter(|(_, figure)| value(figure).is_none()) {
+        let parts = figure.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok());
+        for (place, part) in parts.take(MAX_PARTS).enumerate() {
+            match ranges.get_mut(place) {
+                Some([low, high]) => (*low, *high) = ((part, at).min(*low), (part, at).max(*high)),
+                None => ranges.push([(part, at); 2]),
+            }
+        }
+    }
+    ranges.into_iter().flatten().for_each(|(_, at)| stands_out[at] = true);
+}
+
+/// The number in a figure such as `12.5ms`.
+fn value(figure: &str) -> Option<f64> {
+    figure.trim_end_matches(char::is_alphabetic).parse().ok()
 }
