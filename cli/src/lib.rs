@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod compare;
 pub mod convert;
+mod effect;
 pub mod hook;
 pub mod hosts;
 pub mod input;

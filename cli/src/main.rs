@@ -49,7 +49,7 @@ enum Command {
     },
     /// Print a harness's transcripts as a task log
     Convert(convert::Args),
-    /// Compare the cost and success of two sets of real runs, task by task
+    /// Compare the cost and success of two sets of real runs
     Compare(compare::Args),
     /// Name the failure of each JSON line of command, output and exit code on standard input
     Signature,

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use economizer::pricing::Lever;
 use economizer::{
-    CacheLifetime, ContextStatus, Controller, Ledger, MaskReason, Status, ToolStatus,
+    CacheLifetime, ContextStatus, Controller, HoldoutStatus, Ledger, MaskReason, Status, ToolStatus,
 };
 use economizer_store::{Repository, StateFile};
 
 use crate::agents::Project;
+use crate::effect;
 use crate::install::mask;
 use crate::show::{self, Table, Unit};
 
@@ -111,6 +112,9 @@ pub fn run(args: &Args) -> Result<()> {
     let unit = unit(&status.ledger);
     writeln!(out, "Learned from {}.", tasks(status.tasks))?;
     write_ledger(&status.ledger, &mut out)?;
+    if let Some(holdout) = &status.holdout {
+        write_holdout(holdout, &mut out)?;
+    }
     write_skills(&status, &mut out)?;
     write_tools(&status.tools, unit, &mut out)?;
     write_guard(&status, &mut out)?;
@@ -125,6 +129,26 @@ fn unit(ledger: &Ledger) -> Unit {
 
 fn tasks(count: u32) -> String {
     show::counted(count, "task", "tasks")
+}
+
+fn write_holdout(holdout: &HoldoutStatus, out: &mut impl Write) -> io::Result<()> {
+    const ARMS: [&str; 2] = ["held out", "treated"];
+    let amount = if holdout.in_dollars { show::dollars } else { show::tokens };
+    writeln!(out, "\nMeasured against the conversations that were held out")?;
+    writeln!(out, "{}", effect::cost(&holdout.cost, ARMS, amount))?;
+    match holdout.needed {
+        None => writeln!(out, "  The holdout is now off.")?,
+        Some(0) if holdout.in_dollars => {}
+        Some(0) => writeln!(out, "  Some runs had no price, so these are uncached input tokens.")?,
+        Some(more) => {
+            let more = show::counted(more, "more conversation", "more conversations");
+            writeln!(out, "  That takes about {more}.")?;
+        }
+    }
+    match &holdout.success {
+        Some(success) => writeln!(out, "{}", effect::success(success, ARMS)),
+        None => writeln!(out, "Success: not measured, since no run is graded as solved."),
+    }
 }
 
 fn write_skills(status: &Status, out: &mut impl Write) -> io::Result<()> {

@@ -67,12 +67,41 @@ fn p_values_are_corrected_across_the_repositories_that_have_outcomes() {
 }
 
 #[test]
-fn sets_with_nothing_in_common_are_an_error() {
-    let output = command::run(
-        "compare",
-        &[&[run("r", "1", 1, "success")], &[run("r", "2", 1, "success")]],
-        &[],
-    );
-    assert!(!output.status.success());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("no task in common"));
+fn sets_with_nothing_in_common_are_compared_as_groups() {
+    let set = |name: &str, cost: u32| -> Vec<_> {
+        let outcome = |n| if n % 4 == 0 { "failure" } else { "success" };
+        (1..=40).map(|n| run("r", &format!("{name}{n}"), cost * n, outcome(n))).collect()
+    };
+    let (a, b) = (set("a", 200), set("b", 100));
+    assert_close(&command::json("compare", &[&a, &b])["cost"]["change"]["value"], -50.0);
+    let text = command::text("compare", &[&a, &b], &[]);
+    assert!(text.starts_with("Cost: lower, -50.0% (95% interval -62.2 to -33.8%)."), "{text}");
+    assert!(text.contains("Success: no clear change, +0.0 points"), "{text}");
+
+    let text = command::text("compare", &[&a, &a[..4]], &["--unpaired"]);
+    assert!(text.starts_with("Cost: not measured yet. It needs 26 more in B."), "{text}");
+}
+
+#[test]
+fn status_gives_the_same_figures_for_a_holdout() {
+    use economizer::{Config, Controller, Outcome, Task, Turn, Usage};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("state.json");
+    let mut controller = Controller::new(Config { holdout: 0.5, ..Config::default() }).unwrap();
+    let mut status_after = |ids: std::ops::Range<u32>| {
+        for id in ids {
+            let mut run = controller.begin(Task { id: id.to_string(), ..Task::default() }).unwrap();
+            let input = if run.is_held_out() { 1000 } else { 700 };
+            run.turn(Turn { usage: Usage { input, ..Usage::default() }, ..Turn::default() });
+            controller.learn(&run.finish(Outcome::Success));
+        }
+        std::fs::write(&path, controller.save()).unwrap();
+        command::text("status", &[], &["--state", path.to_str().unwrap()])
+    };
+    let text = status_after(0..1);
+    assert!(text.contains("That takes about 60 more conversations."), "{text}");
+    let text = status_after(1..100);
+    assert!(text.contains("Cost: lower, -30.0% (95% interval -30.0 to -30.0%)."), "{text}");
+    assert!(text.contains("Success: no clear change, +0.0 points"), "{text}");
 }

@@ -22,6 +22,10 @@ pub struct Config {
     pub guard: GuardConfig,
     /// What the model is sent.
     pub context: ContextConfig,
+    /// The share of conversations to leave untouched, so that the status can measure what the
+    /// others saved. From 0 to 0.5. Default 0, since those conversations save nothing.
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub holdout: f64,
 }
 
 impl Config {
@@ -32,6 +36,7 @@ impl Config {
             tools: ToolsConfig::paper(),
             guard: GuardConfig::paper(),
             context: ContextConfig::paper(),
+            holdout: 0.0,
         }
     }
 
@@ -73,7 +78,34 @@ impl Config {
         self.skills.validate()?;
         self.tools.validate()?;
         self.guard.validate()?;
-        self.context.validate()
+        self.context.validate()?;
+        within("holdout", self.holdout, 0.0..=0.5)
+    }
+
+    /// Whether these settings rule out every change to a request.
+    pub(crate) fn is_passive(&self) -> bool {
+        let modes = [self.skills.mode, self.tools.mode, self.guard.mode, self.context.shaping];
+        !modes.contains(&Mode::On) && !self.context.may_rewrite() && !self.context.plan
+    }
+
+    /// Whether they rule out cache markers too.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.is_passive() && self.context.cache != Mode::On
+    }
+
+    /// These settings for a held-out run, which learns as much, changes nothing and asks no model.
+    pub(crate) fn observing(&self) -> Self {
+        let mut config = self.clone();
+        let Self { skills, tools, guard, context, .. } = &mut config;
+        let ContextConfig { shaping, elision, cache, .. } = context;
+        for mode in [&mut skills.mode, &mut tools.mode, &mut guard.mode, shaping, elision, cache] {
+            if *mode == Mode::On {
+                *mode = Mode::Observe;
+            }
+        }
+        (context.elide_at, context.summarize_at, context.keep_last_turns) = (None, None, None);
+        (context.plan, guard.judge) = (false, false);
+        config
     }
 }
 

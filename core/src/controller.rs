@@ -11,13 +11,14 @@ use crate::arrivals::{Arrivals, Overlap};
 use crate::context::{Experience, Tally};
 use crate::cost::PrefixCache;
 use crate::guard::Budget;
+use crate::holdout::Holdout;
 use crate::model::{Answer, Receipts};
 use crate::saved::Settings;
 use crate::skills::{Course, Skills};
 use crate::tools::{ToolCount, Usefulness};
 use crate::{
-    Answered, Arrival, Config, ContextStatus, GuardStatus, Ledger, Mode, Outcome, Prices, Request,
-    Result, Run, SkillChange, SkillStatus, Task, ToolStatus, Trace, Usage,
+    Answered, Arrival, Config, ContextStatus, GuardStatus, HoldoutStatus, Ledger, Mode, Outcome,
+    Prices, Request, Result, Run, SkillChange, SkillStatus, Task, ToolStatus, Trace, Usage,
 };
 
 /// What is known of one repository and one agent. It begins runs, and learns from their traces.
@@ -30,6 +31,7 @@ pub struct Controller {
     pub(crate) budget: Budget,
     pub(crate) context: Experience,
     pub(crate) prefix: PrefixCache,
+    holdout: Holdout,
     ledger: Ledger,
     /// The last task's, for the proposer's answer.
     prices: Prices,
@@ -76,6 +78,10 @@ pub struct Status {
     pub context: ContextStatus,
     /// The sum of every task's ledger.
     pub ledger: Ledger,
+    /// What the holdout has measured, if it was ever on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "uniffi", uniffi(default))]
+    pub holdout: Option<HoldoutStatus>,
 }
 
 impl Controller {
@@ -124,10 +130,14 @@ impl Controller {
         let arrival = if overlap.name.is_some() { Arrival::Resumed } else { Arrival::New };
         if arrival == Arrival::New {
             self.tasks = self.tasks.saturating_add(1);
-            trace.prefix.iter().for_each(|prefix| self.prefix.learn(prefix));
+            // A held-out run says nothing of the prefix that the others share.
+            if !trace.arm.is_some_and(|arm| arm.is_held_out) {
+                trace.prefix.iter().for_each(|prefix| self.prefix.learn(prefix));
+            }
             self.context.fade();
         }
         self.prices = trace.prices;
+        self.holdout.learn(trace, &overlap);
         self.learn_prompts(trace, &overlap);
         if self.config.tools.mode != Mode::Off {
             self.learn_tools(trace, &overlap);
@@ -235,6 +245,7 @@ impl Controller {
             guard: self.budget.status(&config.guard),
             context: self.context.status(&config.context),
             ledger: self.ledger,
+            holdout: self.holdout.status(config.holdout),
         }
     }
 }

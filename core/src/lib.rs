@@ -51,6 +51,7 @@
 
 #![forbid(unsafe_code)]
 
+mod arm;
 mod arrivals;
 mod bits;
 mod config;
@@ -58,12 +59,15 @@ mod context;
 mod controller;
 mod conversation;
 mod cost;
+mod decision;
 mod error;
 mod guard;
 mod hash;
+mod holdout;
 mod instructions;
 mod json_size;
 mod lines;
+mod measuring;
 mod model;
 mod packed;
 mod policy;
@@ -92,8 +96,11 @@ pub use conversation::{
     ToolCall, Unsaved,
 };
 pub use cost::{Balance, Ledger, Prices, Usage};
+pub use decision::Decision;
 pub use error::{Error, Result};
 pub use guard::{Action, GuardConfig, GuardStatus, Stuck};
+pub use holdout::HoldoutStatus;
+pub use measuring::{Effect, Estimate, Group, Sample};
 pub use model::{Answered, Request, RequestKind};
 pub use policy::{OwnTool, Policy, Route, Step};
 pub use run::Run;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub(crate) use self::stored::embedded;
+use crate::arm::Arm;
 use crate::context::{Context, Sent, Tally, writes_marker};
 use crate::cost::{Lever, Meter, PrefixCache, PrefixUse, tokens};
 use crate::guard::Guard;
@@ -35,6 +36,9 @@ const MAX_KEPT_BYTES: usize = 4096;
 pub struct Run {
     config: Arc<Config>,
     id: String,
+    arm: Option<Arm>,
+    /// It began in the middle of a history, whose earlier requests another run may have edited.
+    joined_late: bool,
     skills: String,
     budget: Option<u32>,
     prefix_cache: PrefixCache,
@@ -67,13 +71,20 @@ impl Run {
             Error::limit(what, text.map_or(0, String::len), MAX_KEPT_BYTES)?;
         }
         task.prices.validate()?;
-        let config = Arc::clone(&controller.config);
+        let arm = Arm::draw(&controller.config, &task);
+        let (config, prefix_cache) = if arm.is_some_and(|arm| arm.is_held_out) {
+            (Arc::new(controller.config.observing()), PrefixCache::default())
+        } else {
+            (Arc::clone(&controller.config), controller.prefix)
+        };
         let number = task.number.unwrap_or(controller.tasks.saturating_add(1));
         let budget = controller.budget.turns(&config.guard);
         Ok(Self {
             skills: controller.skills.prefix(&config.skills, task.shared),
             budget,
-            prefix_cache: controller.prefix,
+            arm,
+            joined_late: false,
+            prefix_cache,
             prefix: None,
             sense: Sense::new(task.root.as_deref()),
             notes: Notes::new(task.shared),
@@ -104,6 +115,11 @@ impl Run {
             budget: self.budget,
             cache: self.context.cache_advice(&self.config.context),
         }
+    }
+
+    /// Whether the holdout leaves this run untouched.
+    pub fn is_held_out(&self) -> bool {
+        self.arm.is_some_and(|arm| arm.is_held_out)
     }
 
     /// Reports a later message of the user's. The guard counts afresh from here.
@@ -305,6 +321,7 @@ impl Run {
         Trace {
             id: self.id.clone(),
             outcome: if stopped { Outcome::Aborted } else { outcome },
+            arm: self.arm.filter(|_| !self.joined_late),
             prices: *self.meter.prices(),
             skills: self.skills.clone(),
             prefix: self.prefix,

@@ -12,7 +12,7 @@ pub fn schema() -> Value {
         ($module:tt: $($name:ident),*) => { $(generator.subschema_for::<$module::$name>();)* };
     }
     describe!(crate: Answered, Config, Error, Learned, Outcome, Policy, Preparation, Request, Route);
-    describe!(crate: CacheMiss, Edits, Message, Status, Step, Task, Turn);
+    describe!(crate: CacheMiss, Decision, Edits, Message, Status, Step, Task, Turn);
     describe!(workflow: AgentTools, FailureReport, Freshness, Handoff, LostEdit, PipelineConfig);
     describe!(workflow: PipelineEvent, PipelineStep, Routing, SkillTools, TaskScope);
     json!({ "$defs": generator.take_definitions(true) })

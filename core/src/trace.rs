@@ -2,6 +2,7 @@
 
 mod stored;
 
+use crate::arm::Arm;
 use crate::context::Tally;
 use crate::cost::PrefixUse;
 use crate::guard::Stint;
@@ -58,6 +59,8 @@ pub(crate) struct Counted {
 pub struct Trace {
     pub(crate) id: String,
     pub(crate) outcome: Outcome,
+    /// Absent when the holdout does not count the run.
+    pub(crate) arm: Option<Arm>,
     pub(crate) prices: Prices,
     /// The ΔP that the run was given.
     pub(crate) skills: String,

@@ -1,8 +1,9 @@
-//! `economizer compare`: what changed between two sets of real runs of the same tasks.
+//! `economizer compare`: what changed between two sets of real runs.
 
 mod pairing;
 mod stats;
 mod text;
+mod unpaired;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Write, stdout};
@@ -14,6 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use self::pairing::{Attempt, Basis, Pair, Side};
 use self::stats::Estimate;
+use self::unpaired::Unpaired;
 use crate::input::{Corpus, Recorded, Repo};
 use crate::settings::{self, Settings};
 use crate::show::Unit;
@@ -29,6 +31,9 @@ pub struct Args {
     b: PathBuf,
     #[command(flatten)]
     settings: settings::Flags,
+    /// Compare all runs as two groups, as for sets that have no task in common
+    #[arg(long)]
+    unpaired: bool,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -73,31 +78,38 @@ struct Contrast {
 ///
 /// # Errors
 ///
-/// When a set cannot be read, or the sets have no task in common.
+/// When a set cannot be read, or holds no run.
 pub fn run(args: &Args) -> Result<()> {
     let settings = args.settings.settings()?;
     let (a, b) = rayon::join(|| attempts(&args.a, &settings), || attempts(&args.b, &settings));
     let (mut a, mut b) = (a?, b?);
     let dollars_per_token = weigh_by_price([&mut a, &mut b]);
     let (a, b) = (fold(a), fold(b));
+    ensure!(!a.is_empty() && !b.is_empty(), "each set needs at least one run");
     let pairing = pairing::pair(&a, &b);
-    ensure!(!pairing.pairs.is_empty(), "the sets have no task in common, by id or by first prompt");
-
     let models =
         |set: &[Attempt]| set.iter().map(|each| each.model.clone()).collect::<BTreeSet<_>>();
+    let (same_models, unit) = (models(&a) == models(&b), Unit { dollars_per_token });
+    let mut out = stdout().lock();
+    if args.unpaired || pairing.pairs.is_empty() {
+        let groups = Unpaired::of([&a, &b], same_models, unit);
+        if args.json {
+            return Ok(writeln!(out, "{}", serde_json::to_string(&groups)?)?);
+        }
+        return Ok(groups.write(&mut out)?);
+    }
     let comparison = Comparison {
         all: Contrast::of(pairing.pairs.iter().map(|pair| pair.sides).collect()),
         paired_by: pairing.basis,
         unpaired: pairing.unpaired,
-        same_models: models(&a) == models(&b),
+        same_models,
         dollars_per_token,
         repos: by_repo(&pairing.pairs),
     };
     if args.json {
-        writeln!(stdout(), "{}", serde_json::to_string(&comparison)?)?;
+        writeln!(out, "{}", serde_json::to_string(&comparison)?)?;
     } else {
-        let unit = Unit { dollars_per_token: comparison.dollars_per_token };
-        text::write(&comparison, unit, &mut stdout().lock())?;
+        text::write(&comparison, unit, &mut out)?;
     }
     Ok(())
 }

@@ -36,6 +36,9 @@ pub fn write(comparison: &Comparison, unit: Unit, out: &mut impl Write) -> io::R
         Basis::PromptAlone => "first prompt",
     };
     writeln!(out, "Paired by {basis}. Left out: {only_a} only in A, {only_b} only in B.")?;
+    if only_a + only_b > all.pairs {
+        writeln!(out, "Most tasks have no pair. To compare all runs, add --unpaired.")?;
+    }
     if !comparison.same_models && unit.dollars_per_token.is_none() {
         writeln!(
             out,

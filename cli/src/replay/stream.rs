@@ -68,7 +68,9 @@ pub struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     /// A stream whose agents each begin as a copy of `start`.
-    pub fn new(start: Controller, options: &'a Options) -> Self {
+    pub fn new(mut start: Controller, options: &'a Options) -> Self {
+        // A replay prices every run both ways, so it holds none out. That setting is always valid.
+        _ = start.configure(economizer::Config { holdout: 0.0, ..start.config().clone() });
         Self { options, start, agents: Vec::new() }
     }
 

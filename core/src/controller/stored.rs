@@ -11,6 +11,7 @@ use crate::arrivals::Arrivals;
 use crate::context::Experience;
 use crate::cost::{PrefixCache, StoredLedger, StoredPrices};
 use crate::guard::Budget;
+use crate::holdout::Holdout;
 use crate::model::Receipts;
 use crate::saved::{self, Settings};
 use crate::skills::Skills;
@@ -33,6 +34,8 @@ struct StoredController {
     context: Experience,
     #[serde(default)]
     prefix: PrefixCache,
+    #[serde(default)]
+    holdout: Holdout,
     ledger: StoredLedger,
     prices: StoredPrices,
     receipts: Receipts,
@@ -58,6 +61,7 @@ impl Controller {
             budget: stored.budget,
             context: stored.context,
             prefix: stored.prefix,
+            holdout: stored.holdout,
             ledger: stored.ledger.into(),
             prices: stored.prices.into(),
             receipts: stored.receipts,
@@ -78,6 +82,7 @@ impl Controller {
             budget: it.budget,
             context: it.context,
             prefix: it.prefix,
+            holdout: it.holdout,
             ledger: it.ledger.into(),
             prices: it.prices.into(),
             receipts: it.receipts,

@@ -6,7 +6,7 @@ use super::outline::{self, Round};
 use super::player::Player;
 use super::{CacheMarkers, Edits, Follower, HostRequest, Speaker};
 use crate::cost::count;
-use crate::{Answered, Result, Run, Turn, Usage, redact};
+use crate::{Action, Answered, Decision, Result, Run, Turn, Usage, redact};
 
 /// How much of the conversation the player has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub(super) struct Engine {
     change: Option<CacheMiss>,
     /// The same, once the response has shown that it mattered.
     pub cache_miss: Option<CacheMiss>,
+    /// Those of the last request, response or answer.
+    pub decisions: Vec<Decision>,
 }
 
 impl Engine {
@@ -51,7 +53,8 @@ impl Engine {
 
     fn with(journal: Journal, follower: Follower, knowledge: Knowledge) -> Self {
         let player = Player::new(follower);
-        Self { journal, player, knowledge, rounds: Vec::new(), change: None, cache_miss: None }
+        let (rounds, change, cache_miss, decisions) = Default::default();
+        Self { journal, player, knowledge, rounds, change, cache_miss, decisions }
     }
 
     /// The journal, with the account at its end.
@@ -74,6 +77,15 @@ impl Engine {
         self.rounds.truncate(settled);
         self.rounds.extend(outline::rounds_after(&self.rounds, request.history));
 
+        self.decisions.clear();
+        let is_first = self.journal.exchanges().is_empty();
+        if is_first {
+            // Such thinking is bound to edits that we may have made, and no longer know of.
+            if request.history.iter().any(|message| message.thinking) {
+                self.journal.seed.join_late();
+            }
+            self.decisions = Decision::of_opening(self.player.follower.run());
+        }
         let is_continued = self.journal.is_continued_by(settled, &self.rounds[settled..]);
         let head = Head::of(request);
         let compared = if is_continued { &[][..] } else { &self.rounds };
@@ -86,6 +98,7 @@ impl Engine {
         self.knowledge = Knowledge::Whole;
         if self.journal.exchanges().len() < self.rounds.len() {
             self.advance(request, head, is_continued);
+            self.note_decisions(request);
             self.change = change.filter(|_| self.player.is_warm());
         }
         if !is_continued {
@@ -176,6 +189,18 @@ impl Engine {
         self.journal.open(sending);
     }
 
+    /// Notes what was decided for the round that was just played.
+    fn note_decisions(&mut self, request: &HostRequest) {
+        let mut is_stopped = false;
+        for step in &self.player.steps {
+            self.decisions.extend(Decision::of_step(step, is_stopped));
+            is_stopped |= matches!(step.action, Action::Abort { .. });
+        }
+        self.decisions.extend(self.player.rewrite.as_ref().map(Decision::from));
+        let markers = self.cache_markers(request);
+        self.decisions.extend(markers.map(|it| Decision::CacheMarkers { lifetime: it.lifetime }));
+    }
+
     fn edits(&mut self, request: &HostRequest) -> &Edits {
         for tool in request.forced {
             if self.player.view.edits.masked.contains(tool) {
@@ -216,13 +241,22 @@ impl Engine {
         self.journal.record(Event::Response(turn.clone()));
         let missed = self.player.follower.run().misses_cache(&turn.usage);
         self.cache_miss = self.change.take().filter(|_| missed);
+        self.decisions =
+            self.cache_miss.map(|change| Decision::CacheMiss { change }).into_iter().collect();
         self.player.respond(turn);
     }
 
     pub fn answer(&mut self, id: &str, text: &str, usage: Option<Usage>) -> Answered {
         // The journal keeps the reply, and a model may have copied a secret into it.
         let text = redact(text).into_owned();
+        let opening = Decision::of_opening(self.player.follower.run());
+        let rewrite = self.player.rewrite.clone();
         let answered = self.player.answer(id, &text, usage);
+        self.decisions = Decision::of_opening(self.player.follower.run());
+        self.decisions.retain(|decision| !opening.contains(decision));
+        if self.player.rewrite != rewrite {
+            self.decisions.extend(self.player.rewrite.as_ref().map(Decision::from));
+        }
         self.journal.record(Event::Answer { id: id.into(), text, usage });
         answered
     }

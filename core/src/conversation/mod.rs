@@ -30,8 +30,8 @@ use serde_json::value::RawValue;
 
 use self::engine::Engine;
 use crate::{
-    Answered, Controller, Error, Ledger, Outcome, Request, Result, Rewrite, Route, Run, Step, Task,
-    Trace, Turn, Usage, hash, saved,
+    Answered, Controller, Decision, Error, Ledger, Outcome, Request, Result, Rewrite, Route, Run,
+    Step, Task, Trace, Turn, Usage, hash, saved,
 };
 
 /// One conversation under the controller. Its host hands over each request and gets back the
@@ -129,6 +129,11 @@ impl Conversation {
     /// tool named `economizer`, with the arguments `tool` and `input`.
     pub fn route(&self, tool: &str, input: &Value) -> Route {
         self.run().map_or(Route::Direct, |run| run.route(tool, input))
+    }
+
+    /// What the last request, response or answer decided. A repeated request decides nothing.
+    pub fn decisions(&self) -> &[Decision] {
+        self.engine().map_or(&[], |engine| &engine.decisions)
     }
 
     /// What was decided about each result that the last request added.

@@ -144,11 +144,13 @@ impl Run {
         (config.cache == Mode::On).then(advised)
     }
 
-    /// Whether the settings rule out every change to a request.
+    /// Takes the run out of the holdout's count, since its history may have been edited before.
+    pub(crate) fn join_late(&mut self) {
+        self.joined_late = self.arm.is_some();
+    }
+
+    /// Whether the settings rule out every change to a request, earlier ones included.
     pub(crate) fn is_passive(&self) -> bool {
-        let config = &*self.config;
-        let modes =
-            [config.skills.mode, config.tools.mode, config.guard.mode, config.context.shaping];
-        !modes.contains(&Mode::On) && !config.context.may_rewrite() && !config.context.plan
+        self.config.is_passive() && !self.joined_late
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use crate::arm::Arm;
 use crate::context::Context;
 use crate::cost::{Meter, PrefixCache, PrefixUse};
 use crate::guard::Guard;
@@ -29,6 +30,10 @@ struct Fields {
     #[serde(rename = "settings", with = "settings")]
     config: Arc<Config>,
     id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    arm: Option<Arm>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    joined_late: bool,
     skills: String,
     budget: Option<u32>,
     prefix_cache: PrefixCache,

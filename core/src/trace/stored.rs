@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Checkpoints, Counted, Part, Trace};
+use crate::arm::Arm;
 use crate::context::Tally;
 use crate::cost::{PrefixUse, StoredLedger, StoredPrices};
 use crate::guard::Stint;
@@ -17,6 +18,8 @@ const KIND: &str = "trace";
 struct StoredTrace {
     id: String,
     outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    arm: Option<Arm>,
     prices: StoredPrices,
     skills: String,
     prefix: Option<PrefixUse>,
@@ -27,9 +30,9 @@ struct StoredTrace {
 impl Trace {
     /// The trace as versioned JSON.
     pub fn save(&self) -> String {
-        let Self { id, outcome, prices, skills, prefix, tools, parts } = self.clone();
+        let Self { id, outcome, arm, prices, skills, prefix, tools, parts } = self.clone();
         let prices = prices.into();
-        saved::save(KIND, &StoredTrace { id, outcome, prices, skills, prefix, tools, parts })
+        saved::save(KIND, &StoredTrace { id, outcome, arm, prices, skills, prefix, tools, parts })
     }
 
     /// Reads what [`Trace::save`] wrote, in this release or an earlier one.
@@ -38,9 +41,9 @@ impl Trace {
     ///
     /// [`DamagedState`](crate::Error::DamagedState) or [`NewerState`](crate::Error::NewerState).
     pub fn load(saved: &str) -> crate::Result<Self> {
-        let StoredTrace { id, outcome, prices, skills, prefix, tools, parts } =
+        let StoredTrace { id, outcome, arm, prices, skills, prefix, tools, parts } =
             saved::load(KIND, saved)?;
-        Ok(Self { id, outcome, prices: prices.into(), skills, prefix, tools, parts })
+        Ok(Self { id, outcome, arm, prices: prices.into(), skills, prefix, tools, parts })
     }
 }
 

@@ -5,6 +5,7 @@
 mod arrivals;
 mod config;
 mod cost;
+mod holdout;
 mod limits;
 mod masking;
 mod on_demand;

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod breaks;
+mod decisions;
 mod folds;
 mod host;
 mod properties;

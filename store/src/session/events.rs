@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use economizer::{
-    Answered, Call, Follower, Host, Outcome, Policy, Request, Route, Run, Task, Tool, Trace, Usage,
+    Answered, Call, Decision, Follower, Host, Outcome, Policy, Request, Route, Run, Task, Tool,
+    Trace, Usage,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::decisions::Decisions;
 use super::setup::{Faults, Reply, Routed, Setup, contained, now};
 use super::task_log::{Entry, LoggedCall, TaskLog};
 use crate::Store;
@@ -39,6 +41,7 @@ pub struct EventSession {
     follower: Option<Follower>,
     kept: Kept,
     traces: Vec<Trace>,
+    decisions: Decisions,
     faults: Faults,
 }
 
@@ -61,8 +64,8 @@ struct Saved {
 
 impl EventSession {
     pub(super) fn new(setup: Arc<Setup>, scope: Option<&str>) -> Self {
-        let (follower, kept, traces, faults) = Default::default();
-        Self { store: setup.store.scoped(scope), setup, follower, kept, traces, faults }
+        let (follower, kept, traces, decisions, faults) = Default::default();
+        Self { store: setup.store.scoped(scope), setup, follower, kept, traces, decisions, faults }
     }
 
     /// For a host with its own state: the task to begin a run for, to give to [`Self::begin`].
@@ -85,6 +88,7 @@ impl EventSession {
             })
         });
         self.follower = self.faults.check(begun).flatten().map(Follower::new);
+        self.decisions.add(&self.run().map(Decision::of_opening).unwrap_or_default());
         self.kept = Kept { definitions: opening.tools, model: opening.model, ..Kept::default() };
         if self.setup.options.log.is_some()
             && let Some(run) = self.run()
@@ -157,10 +161,16 @@ impl EventSession {
 
     /// Reports a finished call, and gives the text to send in place of its output, if that differs.
     pub fn observe(&mut self, call: Call) -> Option<String> {
+        let was_stopped = self.stop().is_some();
         let step = self.follow(|follower| follower.observe(call));
         let is_recoverable = |id: &String| self.keep(id, call.output);
         let is_recoverable =
             step.as_ref().and_then(|step| step.original.as_ref()).is_none_or(is_recoverable);
+        if let Some(step) = &step {
+            let mut decided = Decision::of_step(step, was_stopped);
+            decided.retain(|it| is_recoverable || !matches!(it, Decision::Shaped { .. }));
+            self.decisions.add(&decided);
+        }
         let sent =
             step.map(|step| step.output).filter(|sent| is_recoverable && sent != call.output);
         if self.setup.options.log.is_some() {
@@ -207,8 +217,12 @@ impl EventSession {
 
     /// Takes a model's reply to a question.
     pub fn answer(&mut self, id: &str, text: &str, usage: Option<Usage>) -> Answered {
-        self.follow(|follower| follower.run_mut().answer(id, text, usage))
-            .unwrap_or(Answered::Stale)
+        let opening = self.run().map(Decision::of_opening).unwrap_or_default();
+        let answered = self.follow(|follower| follower.run_mut().answer(id, text, usage));
+        let mut changed = self.run().map(Decision::of_opening).unwrap_or_default();
+        changed.retain(|decision| !opening.contains(decision));
+        self.decisions.add(&changed);
+        answered.unwrap_or(Answered::Stale)
     }
 
     /// Ends the run: learns from it, and writes it to the task log.
@@ -245,6 +259,11 @@ impl EventSession {
     /// For a host with its own state: the traces to learn, after each finish.
     pub fn take_traces(&mut self) -> Vec<Trace> {
         std::mem::take(&mut self.traces)
+    }
+
+    /// What was decided since this was last called, up to the last 1,024 decisions.
+    pub fn take_decisions(&mut self) -> Vec<Decision> {
+        self.decisions.take()
     }
 
     /// The first fault of the controller or the store, for the host to log. It is given once.

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use economizer::{
-    Answered, Change, Conversation, Edits, HostRequest, Message, Outcome, Request, Route, Run,
-    Speaker, Task, Trace, Usage,
+    Answered, Change, Conversation, Decision, Edits, HostRequest, Message, Outcome, Request, Route,
+    Run, Speaker, Task, Trace, Usage,
 };
 use serde_json::Value;
 
+use super::decisions::Decisions;
 use super::open::{Idle, Open};
 use super::record::Note;
 use super::setup::{Faults, Reply, Routed, Setup, contained, now};
@@ -56,13 +57,25 @@ pub struct Session {
     /// The first message whose form may differ between the last request and the one before.
     changed_from: usize,
     traces: Vec<Trace>,
+    decisions: Decisions,
     faults: Faults,
 }
 
 impl Session {
     pub(super) fn new(setup: Arc<Setup>, idle: Arc<Idle>) -> Self {
-        let (open, is_running, is_blind, edits, traces, faults) = Default::default();
-        Self { setup, idle, open, is_running, is_blind, edits, changed_from: 0, traces, faults }
+        let (open, is_running, is_blind, edits, traces, decisions, faults) = Default::default();
+        Self {
+            setup,
+            idle,
+            open,
+            is_running,
+            is_blind,
+            edits,
+            changed_from: 0,
+            traces,
+            decisions,
+            faults,
+        }
     }
 
     pub(super) fn holding(mut self, open: Open) -> Self {
@@ -198,6 +211,11 @@ impl Session {
         std::mem::take(&mut self.traces)
     }
 
+    /// What was decided since this was last called, up to the last 1,024 decisions.
+    pub fn take_decisions(&mut self) -> Vec<Decision> {
+        self.decisions.take()
+    }
+
     /// The first fault of the controller or the store, for the host to log. It is given once.
     pub fn take_fault(&mut self) -> Option<String> {
         self.faults.take()
@@ -266,6 +284,7 @@ impl Session {
                 self.open = None;
                 continue;
             }
+            self.decisions.add(open.conversation.decisions());
             if is_new && open.notes.unlearned && is_a_prompt(news(host.history)) {
                 let earlier_prompts =
                     self.faults.check(open.conversation.finish(Outcome::Unknown))?;
@@ -294,6 +313,7 @@ impl Session {
         let (result, saved) =
             self.faults.check(contained(|| (work(&self.setup, &mut open), open.save())))?;
         self.faults.check(saved);
+        self.decisions.add(open.conversation.decisions());
         self.open = Some(open);
         self.is_running = true;
         Some(result)

@@ -3,6 +3,7 @@
 //! No call here fails the agent. A fault is kept for the host to log, and the request goes out as it
 //! came.
 
+mod decisions;
 mod events;
 mod history;
 mod open;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 
 use economizer::{
-    Call, Change, Controller, Edits, Host, HostRequest, Message, Outcome, ToolCall, Usage,
+    Call, Change, Controller, Decision, Edits, Host, HostRequest, Message, Outcome, ToolCall, Usage,
 };
 use economizer_store::{Opening, Options, Reply, Session, SessionRequest, Sessions, Store};
 use serde_json::{Value, json};
@@ -79,6 +79,17 @@ fn a_process_for_each_request_sends_and_learns_what_one_for_all_does() {
         whole.finish(Outcome::Success);
         assert_eq!(store.controller().unwrap().status(), alone.controller().unwrap().status());
     });
+}
+
+#[test]
+fn a_decision_is_given_once_by_the_process_that_made_it() {
+    let store = Store::in_memory();
+    exchange(&mut process(&store).session(), &history(&[]));
+    let mut session = process(&store).session();
+    exchange(&mut session, &history(&["a"]));
+    assert!(matches!(session.take_decisions()[..], [Decision::Shaped { call: 1, .. }]));
+    request(&mut session, None, &history(&["a"]));
+    assert_eq!(session.take_decisions(), []);
 }
 
 #[test]
