@@ -1,5 +1,6 @@
 import { type Asker, type Awaitable, answerRequests } from "./answers.js";
-import type { Task } from "./generated/types.js";
+import { record } from "./decisions.js";
+import type { Decision, Task } from "./generated/types.js";
 import type { NativeAsker, NativeRun, NativeTrace } from "./native.js";
 import { type Options, ownStore } from "./options.js";
 import { answerArguments, Run, Trace } from "./run.js";
@@ -9,6 +10,7 @@ import { read, text } from "./wire.js";
 export class Callbacks<Context> {
   readonly #options: Options<Context>;
   readonly #warn: (text: string) => void;
+  #context: Context | undefined;
   #failed = false;
 
   constructor(options: Options<Context>, warn: (text: string) => void) {
@@ -18,6 +20,7 @@ export class Callbacks<Context> {
 
   /** This one does throw, since a request must not go to a scope that is not its own. */
   async scope(context: Context): Promise<string | null> {
+    this.#context = context;
     const { scope } = this.#options;
     const found = (typeof scope === "function" ? await scope(context) : scope) ?? null;
     return found === null ? null : text("scope", found);
@@ -35,6 +38,19 @@ export class Callbacks<Context> {
     for (const trace of traces) {
       await this.contained(() => ownStore(this.#options)?.learn(new Trace(trace)));
     }
+  }
+
+  /** Reports decisions at once, and does not wait for `onDecision`. */
+  tell(agent: string, take: () => string): void {
+    const { onDecision, requestId } = this.#options;
+    void this.contained(() => {
+      const decisions = read<Decision[]>(take);
+      const id = decisions.length ? requestId?.(this.#context as Context) : undefined;
+      for (const decision of decisions) {
+        record(agent, decision, id);
+        void this.contained(() => onDecision?.(decision, id));
+      }
+    });
   }
 
   /** Puts the open questions to `ask`, and says whether it answered any. */

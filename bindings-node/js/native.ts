@@ -49,6 +49,7 @@ interface AnySession
   extends Methods<"task" | "policy" | "response" | "route" | "requests" | "answer"> {
   finish(outcome: string): NativeTrace | null;
   takeTraces(): NativeTrace[];
+  takeDecisions(): string;
   takeFault(): string | null;
 }
 

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Ask, Awaitable } from "./answers.js";
 import type { Overrides } from "./controller.js";
 import { invalid } from "./errors.js";
-import type { HostInit, Outcome, PricesInit } from "./generated/types.js";
+import type { Decision, HostInit, Outcome, PricesInit } from "./generated/types.js";
 import { addon, type NativeSessions } from "./native.js";
 import type { Trace } from "./run.js";
 import { FileStore, type Store } from "./store.js";
@@ -34,13 +34,17 @@ export interface Options<Context = void> {
   grade?: () => Awaitable<Outcome>;
   /** Is given each finished run, with its outcome and ledger. */
   onFinish?: (trace: Trace) => unknown;
+  /** Is given each decision as it is made, with what `requestId` gives. */
+  onDecision?: (decision: Decision, requestId: string | undefined) => unknown;
+  /** Gives your own id for the current request, for `onDecision` and the debug log. */
+  requestId?: (context: Context) => string | undefined;
   /** A task log to append each run to, for `economizer replay`. */
   log?: string;
 }
 
 const NAMES = [
   ...["store", "scope", "singleUser", "config", "root", "prices", "window"],
-  ...["ask", "grade", "onFinish", "log"],
+  ...["ask", "grade", "onFinish", "onDecision", "requestId", "log"],
 ];
 
 /** Each holds a connection and recent conversations, and a server may have a root for each user. */

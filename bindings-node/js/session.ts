@@ -108,7 +108,7 @@ export class Session<Context = void> {
       const answered = await this.#user.answer(askerOf(native));
       return answered ? exchange.receive(() => native.request(null)) : first;
     });
-    this.#user.report(this.#native?.takeFault());
+    this.#report();
     this.aborted = edits?.stop ?? undefined;
     this.outcome = this.#policy = undefined;
     return edits ?? unedited(request.history);
@@ -197,7 +197,7 @@ export class Session<Context = void> {
       }
       await this.#user.answer(askerOf(events));
     });
-    this.#user.report(this.#events?.takeFault());
+    this.#report();
     this.#policy = undefined;
   }
 
@@ -281,7 +281,14 @@ export class Session<Context = void> {
     } catch (error) {
       return this.#user.report(error);
     } finally {
-      this.#user.report(this.#native?.takeFault());
+      this.#report();
     }
+  }
+
+  #report(): void {
+    const native = this.#native;
+    if (!native) return;
+    this.#user.report(native.takeFault());
+    this.#user.tell(this.#agent, () => native.takeDecisions());
   }
 }

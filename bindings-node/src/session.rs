@@ -179,6 +179,11 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
+    pub fn take_decisions(&mut self) -> Result<String> {
+        encode(&self.inner.take_decisions())
+    }
+
+    #[napi(catch_unwind)]
     pub fn take_fault(&mut self) -> Option<String> {
         self.inner.take_fault()
     }
@@ -289,6 +294,11 @@ impl EventSession {
     #[napi(catch_unwind)]
     pub fn take_traces(&mut self) -> Vec<Trace> {
         self.0.take_traces().into_iter().map(Trace).collect()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn take_decisions(&mut self) -> Result<String> {
+        encode(&self.0.take_decisions())
     }
 
     #[napi(catch_unwind)]

@@ -222,3 +222,19 @@ test("a saved session is taken up, in today's form and in the first release's", 
   await next.begin(opening, JSON.parse(JSON.stringify(old.save())));
   assert.equal(next.route("recall_output", { id: "o0123456789" }).reply, "All of it.");
 });
+
+test("each decision is told once, with the host's id, and a faulty callback changes nothing", async () => {
+  const [store, told, warned] = [new Controller(), [], []];
+  store.addSkill("Use tabs.");
+  const onDecision = ({ kind }, id) => {
+    told.push([kind, id]);
+    throw new Error("no room");
+  };
+  const options = { store, onDecision, requestId: ({ id }) => id };
+  const session = new Session("test", options, (text) => warned.push(text));
+  const request = { history: [{ role: "user", text: "Fix it" }], tools: [] };
+  assert.match((await session.request(request, { id: "req-81" })).prefix, /Use tabs/);
+  await session.request(request, { id: "req-82" });
+  assert.deepEqual(told, [["prefix", "req-81"]]);
+  assert.equal(warned.length, 1);
+});
