@@ -17,3 +17,4 @@ pub mod settings;
 pub mod show;
 pub mod signature;
 pub mod status;
+pub mod tune;

@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use economizer_cli::agents::Agent;
-use economizer_cli::{compare, convert, hook, install, learn, report, show, signature, status};
+use economizer_cli::{
+    compare, convert, hook, install, learn, report, show, signature, status, tune,
+};
 
 /// See what a coding agent wastes, and cut it.
 #[derive(Parser)]
@@ -14,6 +16,8 @@ use economizer_cli::{compare, convert, hook, install, learn, report, show, signa
 enum Command {
     /// Show what your agents cost, where it goes, and what to do about it
     Report(report::ReportArgs),
+    /// Find the settings of your agent that would save the most, and set them
+    Tune(tune::Args),
     /// Estimate what the controller would have saved on recorded runs
     Replay(report::ReplayArgs),
     /// Learn from recorded runs into a state file
@@ -58,6 +62,7 @@ enum Command {
 fn run(command: Command) -> Result<ExitCode> {
     let done = match command {
         Command::Report(args) => report::report(&args),
+        Command::Tune(args) => tune::run(&args),
         Command::Replay(args) => report::replay(&args),
         Command::Learn(args) => learn::run(&args),
         Command::Install { agent } => install::install(agent),

@@ -1,8 +1,11 @@
 //! Puts figures, tables and recorded text before a person.
 
 use std::fmt;
+use std::io::{self, Write};
 
 use economizer::pricing::Lever;
+
+const WIDTH: usize = 80;
 
 /// An amount of money, with the digits that its size needs.
 pub fn dollars(amount: f64) -> String {
@@ -118,6 +121,14 @@ pub fn repo(name: &str) -> String {
         _ if name.is_empty() => "(unnamed)".into(),
         _ => name,
     }
+}
+
+/// Writes `text` after `start`, wrapped under its own first word.
+pub(crate) fn write_wrapped(start: &str, text: &str, out: &mut impl Write) -> io::Result<()> {
+    let indent = " ".repeat(start.len());
+    let options = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
+    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    writeln!(out, "{}", textwrap::fill(text, options))
 }
 
 /// Rows of cells. The first column holds names, and the others figures.

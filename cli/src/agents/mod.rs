@@ -4,6 +4,9 @@ pub(crate) mod originals;
 pub(crate) mod program;
 mod project;
 
+use std::env;
+use std::path::PathBuf;
+
 use crate::hosts::Harness;
 
 pub(crate) use project::Project;
@@ -29,6 +32,17 @@ impl Agent {
             Self::Codex => "codex",
             Self::Copilot => "copilot",
         }
+    }
+
+    /// The folder of the user's own settings and transcripts.
+    pub(crate) fn home(self) -> Option<PathBuf> {
+        let (variable, usual) = match self {
+            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => ("CODEX_HOME", ".codex"),
+            Self::Copilot => ("COPILOT_HOME", ".copilot"),
+        };
+        let moved = env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+        moved.or_else(|| Some(env::home_dir()?.join(usual)))
     }
 
     pub(crate) fn harness(self) -> Harness {

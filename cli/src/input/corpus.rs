@@ -22,6 +22,7 @@ use super::repeats::{self, Fingerprint};
 use super::spool::{Spool, read_at};
 use super::task_log;
 use super::usual::UsualFolder;
+use crate::hosts::Harness;
 use crate::log::Conversation;
 use crate::show::{counted, harmless};
 
@@ -49,6 +50,23 @@ pub struct Recorded {
     pub native: bool,
 }
 
+/// A conversation in a transcript, not yet read.
+#[derive(Clone, Copy)]
+pub(crate) struct Listed<'a> {
+    repo: &'a Repo,
+    entry: &'a Entry,
+    pub opening: Opening,
+}
+
+/// How a conversation in a transcript began.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    harness: Option<Harness>,
+    at: Option<f64>,
+    /// The tokens of its first prompt.
+    pub prompt: u32,
+}
+
 struct Shared {
     spool: Spool,
     progress: Progress,
@@ -69,8 +87,16 @@ struct Entry {
 }
 
 enum Origin {
-    TaskLog { line: u64 },
-    Native { times: Vec<Option<f64>>, fingerprint: Fingerprint, place: Place, shared_turns: usize },
+    TaskLog {
+        line: u64,
+    },
+    Native {
+        times: Vec<Option<f64>>,
+        fingerprint: Fingerprint,
+        place: Place,
+        opening: Opening,
+        shared_turns: usize,
+    },
 }
 
 impl Corpus {
@@ -162,6 +188,23 @@ impl Corpus {
         &self.repos
     }
 
+    /// The conversations in one harness's transcripts, the oldest first.
+    pub(crate) fn by_time(&self, harness: Harness) -> Vec<Listed<'_>> {
+        let mut all = Vec::new();
+        for repo in &self.repos {
+            for entry in &repo.entries {
+                if let Origin::Native { opening, .. } = entry.origin
+                    && opening.harness == Some(harness)
+                {
+                    all.push(Listed { repo, entry, opening });
+                }
+            }
+        }
+        let start = |listed: &Listed| listed.opening.at.unwrap_or(0.0);
+        all.sort_by(|a, b| start(a).total_cmp(&start(b)));
+        all
+    }
+
     /// The files and lines that were left out, each as its path and the cause. Ask after reading
     /// the conversations, since a bad line may only show then.
     pub fn skipped(&self) -> Vec<String> {
@@ -240,6 +283,25 @@ impl Repo {
     }
 }
 
+impl Listed<'_> {
+    /// The conversation, unless it is damaged and was left out.
+    pub fn read(&self) -> Result<Option<Conversation>> {
+        let recorded = self.repo.excuse(self.entry, self.entry.read(&self.repo.shared.spool))?;
+        Ok(recorded.map(|recorded| recorded.conversation))
+    }
+}
+
+impl Opening {
+    fn of(conversation: &Conversation) -> Self {
+        let mut prompts = conversation.turns.iter().map(|turn| turn.usage.prompt());
+        Self {
+            harness: conversation.harness.as_deref().map(Harness::named),
+            at: conversation.turns.iter().find_map(|turn| turn.at),
+            prompt: prompts.find(|&prompt| prompt > 0).unwrap_or(0),
+        }
+    }
+}
+
 impl Entry {
     fn fingerprint(&self) -> Option<&Fingerprint> {
         match &self.origin {
@@ -296,6 +358,7 @@ fn index(
                 times: conversation.turns.iter().map(|turn| turn.at).collect(),
                 fingerprint: Fingerprint::of(&conversation, line.len()),
                 place: Place::of(&conversation),
+                opening: Opening::of(&conversation),
                 shared_turns: 0,
             };
             add(conversation.repo, origin, true, spool.push(&line)?, line.len());

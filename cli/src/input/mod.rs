@@ -13,6 +13,7 @@ mod spool;
 mod task_log;
 mod usual;
 
+pub(crate) use corpus::Listed;
 pub use corpus::{Corpus, Recorded, Repo};
 pub use file::{read_bytes, read_file};
 pub(crate) use lines::Lines;

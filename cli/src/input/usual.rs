@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::agents::Agent;
+
 /// A folder of one agent's, and which of its files are transcripts.
 pub struct UsualFolder {
     /// The folder. It need not exist.
@@ -18,9 +20,8 @@ impl UsualFolder {
     pub fn all() -> Vec<Self> {
         let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let home = |path| env::home_dir().map(|home| home.join(path));
-        let claude = set("CLAUDE_CONFIG_DIR").or_else(|| home(".claude"));
-        let codex = set("CODEX_HOME").or_else(|| home(".codex"));
-        let copilot = set("COPILOT_HOME").or_else(|| home(".copilot"));
+        let [claude, codex, copilot] =
+            [Agent::Claude, Agent::Codex, Agent::Copilot].map(Agent::home);
         let pi = set("PI_CODING_AGENT_DIR").or_else(|| home(".pi/agent"));
         let gemini = set("GEMINI_CLI_HOME").or_else(env::home_dir);
         let opencode = set("XDG_DATA_HOME").or_else(|| home(".local/share"));
@@ -48,7 +49,7 @@ impl UsualFolder {
     }
 
     /// Its transcripts, by name. What cannot be listed is noted in `skipped`.
-    pub(super) fn transcripts(&self, skipped: &mut Vec<String>) -> Vec<PathBuf> {
+    pub(crate) fn transcripts(&self, skipped: &mut Vec<String>) -> Vec<PathBuf> {
         if !self.path.exists() {
             return Vec::new();
         }

@@ -106,7 +106,7 @@ impl fmt::Display for SettingsFile {
     }
 }
 
-fn unless_missing<T>(read: io::Result<T>) -> io::Result<Option<T>> {
+pub fn unless_missing<T>(read: io::Result<T>) -> io::Result<Option<T>> {
     match read {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         content => content.map(Some),
@@ -114,7 +114,7 @@ fn unless_missing<T>(read: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 /// Keeps the file's permissions and any link to it. The draft has one name, so kills leave no pile.
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let draft = path.with_added_extension("economizer-draft");
     let swap_in = || {

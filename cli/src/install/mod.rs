@@ -1,8 +1,8 @@
 //! `economizer install` and `uninstall`: the hooks in an agent's own settings.
 
 mod backup;
-mod document;
-mod file;
+pub(crate) mod document;
+pub(crate) mod file;
 mod hooks;
 pub(crate) mod mask;
 
@@ -69,7 +69,12 @@ pub fn install(agent: Agent) -> Result<()> {
             "Copilot CLI skips them until you trust this folder: start it here, and answer its question."
         }
     };
-    Ok(writeln!(out, "{next}")?)
+    writeln!(out, "{next}")?;
+    if agent != Agent::Copilot {
+        let tune = format!("economizer tune {}", agent.name());
+        writeln!(out, "The agent's own settings often save more than hooks: see `{tune}`.")?;
+    }
+    Ok(())
 }
 
 /// Removes the hooks from this repository, and the outputs that they kept. What was learned stays.

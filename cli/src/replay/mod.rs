@@ -17,6 +17,8 @@ mod totals;
 pub use events::{Event, Events, Record, Sent};
 pub use played::Played;
 pub(crate) use played::{Intervention, PlayedTurn};
+pub(crate) use recording::RecordedCache;
+pub(crate) use removed::Memory;
 pub(crate) use sample::task_log as sample;
 pub use stream::{Options, Stream};
 pub use totals::Totals;

@@ -20,7 +20,7 @@ impl log::Call {
 
 impl log::Turn {
     /// When its request was sent, or failing that when it arrived.
-    pub(super) fn started(&self) -> Option<f64> {
+    pub(crate) fn started(&self) -> Option<f64> {
         self.sent_at.or(self.at)
     }
 
@@ -54,14 +54,14 @@ fn written(input: &Value, reply: &str) -> usize {
 
 /// A turn's usage under the advice on the cache, and the keep-alives in the pause before it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cached {
+pub(crate) struct Cached {
     pub usage: Usage,
     pub keep_alives: u32,
 }
 
 /// The provider's cache as the recording shows it, across one agent's conversations.
 #[derive(Debug, Default)]
-pub(super) struct RecordedCache {
+pub(crate) struct RecordedCache {
     last_at: Option<f64>,
     /// The tokens that this conversation's last request left in the cache.
     cached: u32,

@@ -14,7 +14,7 @@ use crate::log;
 
 /// Text that one cut, elision or fold took out.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Removal<'a> {
+pub(crate) struct Removal<'a> {
     pub call: u32,
     pub lever: Lever,
     pub tokens: f64,
@@ -63,7 +63,7 @@ impl WordCounts {
 
 /// What the model has seen since the last compaction, and what was kept from it.
 #[derive(Debug, Default)]
-pub(super) struct Memory<'a> {
+pub(crate) struct Memory<'a> {
     /// The user's words, which always stay.
     heard: FxHashSet<u64>,
     /// The words in the arguments of the calls that stay, and in what a fold left.

@@ -15,6 +15,7 @@ use crate::hosts::Harness;
 use crate::input::{Corpus, Repo, UsualFolder};
 use crate::replay::{self, Events, Options, Stream};
 use crate::settings::{self, Settings};
+use crate::tune;
 
 /// More warnings than this would push the report off the screen.
 const MOST_WARNINGS: usize = 3;
@@ -98,7 +99,12 @@ pub fn report(args: &ReportArgs) -> Result<()> {
         _ if shared.json => writeln!(out, "{}", report.json())?,
         _ if report.repos.is_empty() => writeln!(out, "There are no runs in this period.")?,
         Some(by) => report.write_table(*by, &mut out)?,
-        None => report.write_summary(&mut out)?,
+        // Other people's transcripts say nothing of this user's settings.
+        None if !paths.is_empty() => report.write_summary(Vec::new(), &mut out)?,
+        None => {
+            let tuning = tune::in_brief(&corpus, &job.options.settings.prices)?;
+            report.write_summary(tuning, &mut out)?;
+        }
     }
     Ok(out.flush()?)
 }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::Report;
 use super::cost::Unit;
 use super::spend::{By, Line};
-use super::text::{write_advice, write_wrapped};
-use crate::show::{self, Table, percent};
+use super::text::write_advice;
+use crate::show::{self, Table, percent, write_wrapped};
 
 /// The rows of each table on the first screen.
 const ROWS: usize = 4;
@@ -18,7 +18,8 @@ const MOST_ADVICE: usize = 3;
 type Row = (String, String);
 
 impl Report {
-    pub fn write_summary(&self, out: &mut impl Write) -> io::Result<()> {
+    /// It ends with `tuning`, the advice on the agents' own settings.
+    pub fn write_summary(&self, tuning: Vec<String>, out: &mut impl Write) -> io::Result<()> {
         self.write_headline(out)?;
         let table = |title, by| [(title, String::new())].into_iter().chain(self.top(by)).collect();
         for pair in [
@@ -39,7 +40,8 @@ impl Report {
         write_side_by_side(&[left, right], out)?;
 
         let mut advice = self.advice();
-        advice.truncate(MOST_ADVICE);
+        advice.truncate(MOST_ADVICE.saturating_sub(tuning.len()));
+        advice.extend(tuning);
         write_advice("What to do", &advice, out)
     }
 

@@ -4,9 +4,7 @@ use std::io::{self, Write};
 
 use super::Report;
 use super::spend::By;
-use crate::show::{self, Table};
-
-const WIDTH: usize = 80;
+use crate::show::{self, Table, write_wrapped};
 
 impl Report {
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
@@ -45,12 +43,4 @@ pub fn write_advice(title: &str, advice: &[String], out: &mut impl Write) -> io:
     (1..)
         .zip(advice)
         .try_for_each(|(number, item)| write_wrapped(&format!("{number:>3}. "), item, out))
-}
-
-/// Writes `text` after `start`, wrapped under its own first word.
-pub fn write_wrapped(start: &str, text: &str, out: &mut impl Write) -> io::Result<()> {
-    let indent = " ".repeat(start.len());
-    let options = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
-    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    writeln!(out, "{}", textwrap::fill(text, options))
 }
