@@ -127,9 +127,12 @@ export type Answered =
 export type Arrival =
   /** A new task, or another attempt at one. */
   | "new"
-  /** A conversation that was learned before and has gone on. Only its new prompts count. */
+  /**
+   * A conversation that was learned before, and has since gone on, forked or been graded. Only
+   * what is new in it counts.
+   */
   | "resumed"
-  /** It is among the last 2,000 traces, and changed nothing. */
+  /** All of it is in one of the last 2,000 traces, so it changed nothing. */
   | "duplicate";
 
 /** One lever's account, in uncached input tokens and in dollars. */
@@ -185,6 +188,23 @@ export interface CacheMarkers {
   messages: Array<number>;
 }
 
+/** The first thing in a request that differs from the one before, in the order that providers cache. */
+export type CacheMiss =
+  /** The tools, or their order. */
+  | {
+      kind: "tools";
+    }
+  /** The system prompt. */
+  | {
+      kind: "system";
+    }
+  /** A message that had been sent. */
+  | {
+      kind: "message";
+      /** Its index in the history. Of the results of one reply, the first is named. */
+      message: number;
+    };
+
 /** One change to the history. A `message` is an index into the host's own list. */
 export type Change =
   /** Send this text in place of a result's. Its attachments stay. */
@@ -231,6 +251,11 @@ export interface Config {
   context: ContextConfig;
   /** B: the budget, redirects and aborts. */
   guard: GuardConfig;
+  /**
+   * The share of conversations to leave untouched, so that the status can measure what the
+   * others saved. From 0 to 0.5. Default 0, since those conversations save nothing.
+   */
+  holdout: number;
   /** ΔP: the lines added to the prompt. */
   skills: SkillsConfig;
   /** U: the tools loaded. */
@@ -243,6 +268,11 @@ export interface ConfigInit {
   context?: ContextConfigInit | undefined;
   /** B: the budget, redirects and aborts. */
   guard?: GuardConfigInit | undefined;
+  /**
+   * The share of conversations to leave untouched, so that the status can measure what the
+   * others saved. From 0 to 0.5. Default 0, since those conversations save nothing.
+   */
+  holdout?: number | undefined;
   /** ΔP: the lines added to the prompt. */
   skills?: SkillsConfigInit | undefined;
   /** U: the tools loaded. */
@@ -258,8 +288,13 @@ export interface ContextConfig {
    * lower rewrites the cache more often.
    */
   elideAt: number | null;
-  /** Whether old outputs are elided when that pays. On by default, on a host that allows rewriting. */
+  /** Whether old history is folded when that pays. On by default, on a host that allows rewriting. */
   elision: Mode;
+  /**
+   * Tools whose outputs are never shaped, whatever their size. `*` stands for any text, as in
+   * `mcp__*`.
+   */
+  exemptTools: Array<string>;
   /** Also advise keep-alive requests. Off by default: they spend money while the user is away. */
   keepAlive: boolean;
   /**
@@ -296,8 +331,13 @@ export interface ContextConfigInit {
    * lower rewrites the cache more often.
    */
   elideAt?: number | null | undefined;
-  /** Whether old outputs are elided when that pays. On by default, on a host that allows rewriting. */
+  /** Whether old history is folded when that pays. On by default, on a host that allows rewriting. */
   elision?: Mode | undefined;
+  /**
+   * Tools whose outputs are never shaped, whatever their size. `*` stands for any text, as in
+   * `mcp__*`.
+   */
+  exemptTools?: ReadonlyArray<string> | undefined;
   /** Also advise keep-alive requests. Off by default: they spend money while the user is away. */
   keepAlive?: boolean | undefined;
   /**
@@ -333,7 +373,7 @@ export interface ContextStatus {
   coldElision: number;
   /** Each kind of output that could have been cut. */
   outputs: Array<OutputStatus>;
-  /** What eliding old outputs on a warm cache would have gained lately, in uncached input tokens. */
+  /** What folding on a warm cache gained lately, or would have, in uncached input tokens. */
   warmElision: number;
 }
 
@@ -347,22 +387,106 @@ export interface Cut {
 
 /** What shaping did to some lines. */
 export type CutKind =
-  /** Colour codes, and text that a terminal would have overwritten, were removed. */
+  /** Decorative colour codes, or the earlier states of a progress bar, were removed. */
   | "noise"
   /** Line numbers lost their padding, or matches were grouped under their file. Nothing is lost. */
   | "layout"
-  /** In a read tool's long listing, only every tenth line kept its number. */
+  /** In a read tool's long listing, only every tenth line kept its number. Nothing is lost. */
   | "numbers"
-  /** Passing tests and progress lines were counted instead of listed. */
+  /** Passing tests were counted instead of listed. */
   | "routine"
-  /** An edit tool's echo of the file was left out. */
+  /** An edit tool's echo of lines that the model wrote or saw was left out. */
   | "echo"
-  /** Lines that the model can still see were referred to. */
+  /** Lines that the model can still see were referred to. Nothing is lost. */
   | "repeat"
-  /** The least relevant lines of a large output were left out, or very long lines were clipped. */
+  /** Lines or records of a large output were left out, or very long lines were clipped. */
   | "bulk"
-  /** A recalled original was sent one page at a time. */
+  /** A recalled original was sent in part: one page, or the lines that were asked for. */
   | "page";
+
+/**
+ * One thing that the controller did or noticed. It holds counts, reasons and the names of tools,
+ * and never the text of a prompt, a call or an output.
+ */
+export type Decision =
+  /** The holdout leaves this conversation untouched. */
+  | {
+      kind: "held_out";
+    }
+  /** Lines were added to the system prompt. */
+  | {
+      kind: "prefix";
+      /** Their length. */
+      bytes: number;
+    }
+  /** Tools were left out. */
+  | {
+      kind: "masked";
+      /** Which, and why. */
+      tools: Array<Masked>;
+    }
+  /** An output was made smaller. */
+  | {
+      kind: "shaped";
+      /** The call's number in the run, from 1. */
+      call: number;
+      /** What was done, and to how many lines. */
+      cuts: Array<Cut>;
+    }
+  /** The agent was told about a write of a whole file. */
+  | {
+      kind: "overwrite";
+      /** The call that wrote it. */
+      call: number;
+      /** What was wrong with that. */
+      reason: OverwriteReason;
+    }
+  /** The agent was told that it is stuck. */
+  | {
+      kind: "redirect";
+      /** The call that showed it. */
+      call: number;
+      /** The rule that fired. */
+      reason: Stuck;
+    }
+  /** The person was told that the agent is stuck, since the host cannot stop it. */
+  | {
+      kind: "notice";
+      /** The call that showed it. */
+      call: number;
+      /** The rule that fired. */
+      reason: Stuck;
+    }
+  /** The run was stopped. */
+  | {
+      kind: "stop";
+      /** The call that showed it to be stuck. */
+      call: number;
+      /** The rule that fired. */
+      reason: Stuck;
+    }
+  /** Old history was shortened. */
+  | {
+      kind: "fold";
+      /** How many single outputs gave way to stubs. */
+      elided: number;
+      /** Why now. */
+      reason: RewriteReason;
+      /** The last turn that was replaced whole, if any was. */
+      throughTurn: number | null;
+    }
+  /** Cache markers were added to a request that had none. */
+  | {
+      kind: "cache_markers";
+      /** The lifetime that they ask for. */
+      lifetime: CacheLifetime;
+    }
+  /** A response missed a cache that was still warm. */
+  | {
+      kind: "cache_miss";
+      /** What the host had changed. */
+      change: CacheMiss;
+    };
 
 /** What a role does for the pipeline. */
 export type Duty =
@@ -400,6 +524,19 @@ export interface Edits {
   stop: string | null;
 }
 
+/** How one group of conversations differs from another. */
+export interface Effect {
+  /** The conversations that were left untouched. */
+  baseline: Group;
+  /**
+   * From the first to the second: in percent for cost, and in percentage points for success. It
+   * is absent while a group is too small, or has cost nothing.
+   */
+  change: Estimate | null;
+  /** The others. */
+  treated: Group;
+}
+
 /** One result to replace. */
 export interface Elided {
   /** The call's number, as its step gave it. */
@@ -408,9 +545,19 @@ export interface Elided {
   stub: string;
 }
 
+/** A figure and its 95% confidence interval. */
+export interface Estimate {
+  /** Its upper end. */
+  high: number;
+  /** The interval's lower end. */
+  low: number;
+  /** What was measured. */
+  value: number;
+}
+
 /** Why a call failed. */
 export interface Failure {
-  /** The cause in one short, redacted line. */
+  /** The cause in one short line, without the values that were typed, and redacted. */
   line: string;
   /** Sixteen hex digits: the same for the same cause, whatever the noise around it. */
   signature: string;
@@ -478,16 +625,26 @@ export type Freshness =
       kind: "missing";
     };
 
+/** One side of an `Effect`. */
+export interface Group {
+  /** How many were counted. */
+  conversations: number;
+  /** Their mean cost, or the share of them that succeeded. */
+  mean: number;
+  /** How many more it takes to give an interval. */
+  missing: number;
+}
+
 /** How the guard sets the turn budget B, and when it steps in. */
 export interface GuardConfig {
   /**
-   * With `progress`: how many rounds of a failing loop get an abort. A loop without a failure
-   * gets three times as many calls. Default: 8.
+   * With `progress`: how many rounds of an exact, failing loop get an abort. A loop without a
+   * failure gets three times as many calls. Default: 8.
    */
   abortRepeats: number;
   /**
-   * The multiple of B past which a stalled run is stopped, whatever a judge says. Lower saves
-   * more and stops more good runs. Default: 1.25; the paper has 2.5.
+   * The multiple of B past which a stalled run may be stopped, whatever a judge says. Lower
+   * saves more and stops more good runs. Default: 1.25; the paper has 2.5.
    */
   backstop: number;
   /** The confidence, from 0 to 1, at which a verdict of "stuck" acts. Default: 0.7. */
@@ -515,18 +672,23 @@ export interface GuardConfig {
   redirectRepeats: number;
   /** What makes two failures the same. Default: their cause. */
   signature: SignatureRule;
+  /**
+   * With `progress`: whether to stop such a run before the repository's graded runs have shown
+   * that they do not recover. It can lose solved tasks. Default: false.
+   */
+  stopOverBudget: boolean;
 }
 
 /** How the guard sets the turn budget B, and when it steps in. */
 export interface GuardConfigInit {
   /**
-   * With `progress`: how many rounds of a failing loop get an abort. A loop without a failure
-   * gets three times as many calls. Default: 8.
+   * With `progress`: how many rounds of an exact, failing loop get an abort. A loop without a
+   * failure gets three times as many calls. Default: 8.
    */
   abortRepeats?: number | undefined;
   /**
-   * The multiple of B past which a stalled run is stopped, whatever a judge says. Lower saves
-   * more and stops more good runs. Default: 1.25; the paper has 2.5.
+   * The multiple of B past which a stalled run may be stopped, whatever a judge says. Lower
+   * saves more and stops more good runs. Default: 1.25; the paper has 2.5.
    */
   backstop?: number | undefined;
   /** The confidence, from 0 to 1, at which a verdict of "stuck" acts. Default: 0.7. */
@@ -554,6 +716,11 @@ export interface GuardConfigInit {
   redirectRepeats?: number | undefined;
   /** What makes two failures the same. Default: their cause. */
   signature?: SignatureRule | undefined;
+  /**
+   * With `progress`: whether to stop such a run before the repository's graded runs have shown
+   * that they do not recover. It can lose solved tasks. Default: false.
+   */
+  stopOverBudget?: boolean | undefined;
 }
 
 /** What the guard has learned and done. */
@@ -629,6 +796,18 @@ export type HandoffStatus =
   /** It could not complete its work. */
   | "failed";
 
+/** What the controller did to real bills, measured against the conversations that it left alone. */
+export interface HoldoutStatus {
+  /** The cost of a conversation. */
+  cost: Effect;
+  /** Whether costs are in dollars. If any lacked a price, they are in uncached input tokens. */
+  inDollars: boolean;
+  /** About how many more conversations it takes to measure the cost. Absent with the holdout off. */
+  needed: number | null;
+  /** Success among the runs with an outcome, once any has succeeded. An aborted run has failed. */
+  success: Effect | null;
+}
+
 /**
  * What the host can do. The controller counts on nothing else.
  *
@@ -654,6 +833,11 @@ export interface Host {
   rewrite: boolean;
   /** It asks the provider for the cache lifetime that the policy advises. */
   setCacheLifetime: boolean;
+  /**
+   * It loads and saves the run at every call, so the run stays small by remembering only recent
+   * outputs. A host that rewrites needs them all, and this has no effect there.
+   */
+  shortMemory?: boolean;
   /** It ends a run on an abort. */
   stop: boolean;
 }
@@ -683,6 +867,11 @@ export interface HostInit {
   rewrite?: boolean | undefined;
   /** It asks the provider for the cache lifetime that the policy advises. */
   setCacheLifetime?: boolean | undefined;
+  /**
+   * It loads and saves the run at every call, so the run stays small by remembering only recent
+   * outputs. A host that rewrites needs them all, and this has no effect there.
+   */
+  shortMemory?: boolean | undefined;
   /** It ends a run on an abort. */
   stop?: boolean | undefined;
 }
@@ -844,15 +1033,15 @@ export type Outcome =
 export interface OutputStatus {
   /** The kind of output. */
   activity: Activity;
-  /** From shortening large outputs. They are shortened when positive. */
+  /** From shortening large and huge outputs. Each size is shortened on its own evidence. */
   bulk: number;
-  /** From dropping passing tests, progress lines, echoes and repeats. They stay when negative. */
+  /** From dropping passing tests, echoes and repeats. They stay when negative. */
   routine: number;
 }
 
-/** A whole-file write that should have been an edit. */
+/** A whole-file write that should have been an edit, or any write that holds one of our markers. */
 export interface Overwrite {
-  /** Advice for the agent. Only a run's first overwrite has it. */
+  /** Advice for the agent. Of the wasteful writes, only a run's first has it. */
   message: string | null;
   /** The file, repository-relative where possible. */
   path: string;
@@ -870,7 +1059,9 @@ export type OverwriteReason =
   /** It changed little of a file that the run had seen. */
   | "small_change"
   /** It replaced a file that the run had never read. */
-  | "unread";
+  | "unread"
+  /** It put a marker from a shortened output in place of the text that the marker stands for. */
+  | "marker";
 
 /** The definition of a tool that the controller provides. */
 export interface OwnTool {
@@ -1114,6 +1305,11 @@ export interface Preparation {
 export interface Prices {
   /** A token read from the prompt cache. */
   cacheRead: number;
+  /**
+   * How long the provider keeps a cached prompt by default, in seconds. Without it that is five
+   * minutes where writes are billed, and otherwise thirty.
+   */
+  cacheSeconds?: number | null;
   /** A token written to the five-minute cache, where the provider reports writes. */
   cacheWrite: number;
   /** A token written to the one-hour cache. */
@@ -1128,6 +1324,11 @@ export interface Prices {
 export interface PricesInit {
   /** A token read from the prompt cache. */
   cacheRead?: number | undefined;
+  /**
+   * How long the provider keeps a cached prompt by default, in seconds. Without it that is five
+   * minutes where writes are billed, and otherwise thirty.
+   */
+  cacheSeconds?: number | null | undefined;
   /** A token written to the five-minute cache, where the provider reports writes. */
   cacheWrite?: number | undefined;
   /** A token written to the one-hour cache. */
@@ -1171,6 +1372,8 @@ export interface Rewrite {
   dropThinking: Array<number>;
   /** Results to replace with stubs. Their calls stay. */
   elided: Array<Elided>;
+  /** In a `Conversation`, the last turn that a fold replaced whole. */
+  foldedThrough: number | null;
   /** Why now. */
   reason: RewriteReason;
   /** Whole turns to replace with a summary. */
@@ -1367,7 +1570,7 @@ export type SkillState =
   | {
       kind: "queued";
     }
-  /** Its support fell below zero. */
+  /** Its support fell below zero, or an earlier release learned it and it is not known to be harmless. */
   | {
       kind: "retired";
     };
@@ -1509,6 +1712,8 @@ export interface Status {
   context: ContextStatus;
   /** The budget, and what the guard has done. */
   guard: GuardStatus;
+  /** What the holdout has measured, if it was ever on. */
+  holdout?: HoldoutStatus | null;
   /** The sum of every task's ledger. */
   ledger: Ledger;
   /** Each skill, and why it is or is not in the prompt. */
@@ -1535,7 +1740,7 @@ export interface Step {
   original: string | null;
   /** The text to send as the call's result. It is the tool's own when `cuts` is empty. */
   output: string;
-  /** Set when it wrote a whole file where an edit would have done. */
+  /** Set when it wrote a whole file where an edit would have done, or wrote one of our markers. */
   overwrite: Overwrite | null;
 }
 
