@@ -19,7 +19,7 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
         // The name comes from output, so it only selects among the words that the agent typed.
         let named = |attempt: &Attempt| {
             let trap = attempt.form_up_to(name)?.to_owned();
-            let end = if proves_absence(seen) { End::Missing(trap) } else { End::Unclear };
+            let end = if proves_absence(seen, name) { End::Missing(trap) } else { End::Unclear };
             Some(Attempt { end, ..attempt.clone() })
         };
         if let Some(missing) = attempts.iter().find_map(named) {
@@ -56,13 +56,14 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
 }
 
 /// Whether "not found" is about this machine's usual search path, and was not quoted from a file.
-fn proves_absence(seen: &Observation<'_>) -> bool {
+fn proves_absence(seen: &Observation<'_>, name: &str) -> bool {
     let searches_elsewhere = |command: &Command<'_>| {
         command.variables.iter().any(|(name, _)| name == "PATH")
             || command.words.iter().take(command.launcher).any(|it| it == "sudo" || it == "-i")
     };
     let shows_a_file = |command: &Command<'_>| {
-        command.activity == Some(Activity::Read) && command.link != Link::Pipe
+        let is_alone = !command.piped && command.link != Link::Pipe;
+        is_alone && command.activity == Some(Activity::Read) && command.program() != name
     };
     !seen.commands.iter().any(searches_elsewhere)
         && (seen.call.exit_code == Some(NOT_FOUND) || !seen.commands.iter().any(shows_a_file))

@@ -21,6 +21,8 @@ fn a_tool_is_absent() {
     teaches(&[missing("docker compose up")], "`docker` is not installed.");
     let no_module = fails("python -m mypy src", "/usr/bin/python: No module named mypy");
     teaches(&[no_module], "`python -m mypy` is not installed.");
+    let filtered = shell("python -m mypy 2>&1 | head", "/usr/bin/python: No module named mypy", 0);
+    teaches(&[filtered], "`python -m mypy` is not installed.");
 }
 
 #[test]
