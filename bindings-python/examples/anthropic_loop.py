@@ -11,13 +11,24 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from anthropic import Anthropic
-from anthropic.types import CacheControlEphemeralParam, MessageParam, ToolParam
+from anthropic.types import ToolParam
 from typing_extensions import Unpack
 
-from economizer import Host, Outcome
-from economizer.session import Options, Session
+from economizer import (
+    CallChange,
+    DropThinkingChange,
+    Edits,
+    Message,
+    Outcome,
+    OutputChange,
+    RemoveChange,
+    ToolCall,
+)
+from economizer.session import Options, Session, with_prefix
 
-MODEL = "claude-sonnet-4-5"
+Block = dict[str, Any]
+
+MODEL = "claude-sonnet-5-5"
 SYSTEM = "You are a software engineer. Work in the current folder until the task is done."
 BASH: ToolParam = {
     "name": "bash",
@@ -44,51 +55,78 @@ def solve(
     **options: Unpack[Options],
 ) -> Outcome:
     client = Anthropic()
-    messages: list[MessageParam] = [{"role": "user", "content": task}]
+    # The history twice over, message for message: in the controller's terms, and as blocks.
+    history = [Message(role="user", text=task)]
+    blocks: list[list[Block]] = [[{"type": "text", "text": task}]]
     # Leaving the block learns from the run, also on an exception or Ctrl-C.
-    with Session("anthropic-loop", options) as session:
-        session.begin(task, {tool["name"]: tool for tool in tools}, Host.library(), MODEL)
-        session.answer()
-        loaded = [tool for tool in tools if tool["name"] not in session.masked]
-        for own in session.own_tools:
-            schema = own.parameters
-            loaded.append(
-                {"name": own.name, "description": own.description, "input_schema": schema}
+    with Session("anthropic-loop", {"single_user": True, **options}) as session:
+        while True:
+            edits = session.request(
+                history, tools, system=system, model=MODEL, lacks_cache_markers=True
             )
-        one_hour = session.policy and session.policy.cache.lifetime == "one_hour"
-        cache: CacheControlEphemeralParam = {"type": "ephemeral", "ttl": "1h" if one_hour else "5m"}
-
-        while not session.aborted:
-            if note := session.prepare():
-                messages.append({"role": "user", "content": note})
-            reply = client.messages.create(
-                model=MODEL,
-                max_tokens=8192,
-                # The next task reads the prompt from this breakpoint, and the next turn the last.
-                system=[{"type": "text", "text": session.system(system), "cache_control": cache}],
-                tools=loaded,
-                messages=messages,
-                cache_control=cache,
-            )
-            session.turn(reply.usage, "".join(b.text for b in reply.content if b.type == "text"))
-            messages.append({"role": "assistant", "content": reply.content})
-
-            results: list[Any] = []
-            for block in reply.content:
-                if block.type == "tool_use":
-                    call = session.route(block.name, block.input)
-                    output, code = (
-                        execute(call.tool, call.input) if call.reply is None else (call.reply, None)
-                    )
-                    sent = session.observe(call, output, code)
-                    result = {"tool_use_id": block.id, "content": sent, "is_error": bool(code)}
-                    results.append({"type": "tool_result", **result})
-            if not results:
+            if edits.stop:
                 break
-            messages.append({"role": "user", "content": results})
-            session.answer()
+            request = edited(edits, system, tools, history, blocks)
+            reply = client.messages.create(model=MODEL, max_tokens=8192, **request)
+            text = "".join(block.text for block in reply.content if block.type == "text")
+            session.response(reply.usage, text)
+
+            uses = [block for block in reply.content if block.type == "tool_use"]
+            if not uses:
+                break
+            calls = [ToolCall(id=use.id, tool=use.name, input=use.input) for use in uses]
+            thinking = any(block.type.endswith("thinking") for block in reply.content)
+            history.append(Message(role="assistant", text=text, calls=calls, thinking=thinking))
+            blocks.append([block.to_dict() for block in reply.content])
+            for use in uses:
+                call = session.route(use.name, use.input)
+                output, code = (call.reply, 0) if call.reply else execute(call.tool, call.input)
+                history.append(Message(role="tool", call_id=use.id, text=output, exit_code=code))
+                result = {"tool_use_id": use.id, "content": output, "is_error": bool(code)}
+                blocks.append([{"type": "tool_result", **result}])
     session.answer()
     return session.finish()
+
+
+def edited(
+    edits: Edits,
+    system: str,
+    tools: Sequence[ToolParam],
+    history: list[Message],
+    blocks: list[list[Block]],
+) -> dict[str, Any]:
+    """The system prompt, the tools and the messages to send."""
+    sent = [[dict(block) for block in message] for message in blocks]
+    for change in edits.changes:
+        match change:
+            case OutputChange(message=at, text=text):
+                sent[at][0]["content"] = text
+            case CallChange(message=at, call=call, tool=tool, input=input):
+                uses = [block for block in sent[at] if block["type"] == "tool_use"]
+                uses[call].update(name=tool, input=input)
+            case DropThinkingChange(message=at):
+                sent[at] = [block for block in sent[at] if not block["type"].endswith("thinking")]
+            case RemoveChange(start=start, end=end):
+                sent[start:end] = [[]] * (end - start)
+    prompt: Block = {"type": "text", "text": with_prefix(system, edits.prefix)}
+    if cache := edits.cache:
+        marker = {"type": "ephemeral", "ttl": "1h" if cache.lifetime == "one_hour" else "5m"}
+        for block in [prompt, *(sent[at][-1] for at in cache.messages)]:
+            block["cache_control"] = marker
+    own = [
+        {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+        for tool in edits.own_tools
+    ]
+    roles = ["assistant" if message.role == "assistant" else "user" for message in history]
+    return {
+        "system": [prompt],
+        "tools": [*(tool for tool in tools if tool["name"] not in edits.masked), *own],
+        "messages": [
+            {"role": role, "content": content}
+            for role, content in zip(roles, sent, strict=True)
+            if content
+        ],
+    }
 
 
 if __name__ == "__main__":

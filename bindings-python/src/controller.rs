@@ -1,9 +1,10 @@
 //! S, as a Python class.
 
-use economizer::{Answered, Config, Host, Learned, Request, Status, Task};
+use economizer::{Answered, Config, Host, Learned, Prices, Request, Status, Task};
 use economizer_prices::{Overrides, PricedRun};
 use pyo3::prelude::*;
 
+use crate::conversation::Conversation;
 use crate::errors::refusal;
 use crate::input::{Billed, Defined, In, Settings, Text, given, pricing};
 use crate::output::Out;
@@ -92,6 +93,40 @@ impl Controller {
         let run = self.0.with(py, |controller| PricedRun::begin(controller, task, pricing))?;
         let run = run.map_err(refusal)?;
         Ok(Run(Shared::new(run)))
+    }
+
+    /// A conversation that begins, from what is known now, with its first request.
+    ///
+    /// That request gives the prompt and the tools. `Task` describes the arguments.
+    #[pyo3(signature = (
+        id, *, host = None, prices = None, root = None, window = None, number = None,
+        shared = false, forced = None,
+    ))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
+    fn conversation(
+        &self,
+        py: Python,
+        id: Text,
+        host: Option<In<Host>>,
+        prices: Option<In<Prices>>,
+        root: Option<std::path::PathBuf>,
+        window: Option<u32>,
+        number: Option<u32>,
+        shared: bool,
+        forced: Option<Vec<String>>,
+    ) -> PyResult<Conversation> {
+        let task = Task {
+            id: id.into_string(),
+            forced: forced.unwrap_or_default(),
+            host: given(host),
+            prices: given(prices),
+            root: root.map(|root| root.to_string_lossy().into_owned()),
+            window,
+            number,
+            shared,
+            ..Task::default()
+        };
+        self.0.with(py, |controller| Conversation(Shared::new(controller.conversation(task))))
     }
 
     /// Learns from a finished run. Traces may arrive in any order, and more than once.

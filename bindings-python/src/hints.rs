@@ -32,9 +32,9 @@ macro_rules! hinted {
 }
 
 hinted! {
-    records: AgentRole, AgentTools, Answered, Config, Failure, FailureReport, Freshness, Handoff,
-        Host, Learned, Ledger, LostEdit, PipelineConfig, PipelineEvent, PipelineStep, Policy,
-        Preparation, Prices, Request, Route, Routing, SkillTools, Status, Step, TaskScope, Tool,
+    records: AgentRole, AgentTools, Answered, Config, Edits, Failure, FailureReport, Freshness, Handoff,
+        Host, Learned, Ledger, LostEdit, Message, PipelineConfig, PipelineEvent, PipelineStep, Policy,
+        Preparation, Prices, Request, Route, Routing, SkillTools, Status, Step, Task, TaskScope, Tool,
         Usage;
     strings: FailureArea, Outcome
 }

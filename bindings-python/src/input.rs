@@ -148,16 +148,20 @@ impl<T: DeserializeOwned + Hinted> FromPyObject<'_, '_> for In<T> {
     const INPUT_TYPE: PyStaticExpr = T::INPUT;
 
     fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let Json(value) = object.extract()?;
-        serde_path_to_error::deserialize(value).map(Self).map_err(|error| {
-            let field = match error.path().iter().next() {
-                Some(_) => format!("{}.{}", T::NAME, error.path()),
-                None => T::NAME.into(),
-            };
-            let problem = error.into_inner().to_string();
-            errors::refusal(economizer::Error::InvalidInput { field, problem })
-        })
+        read(T::NAME, object.extract::<Json>()?.0).map(Self)
     }
+}
+
+/// Reads an argument. An error names the field, under `name`.
+pub fn read<T: DeserializeOwned>(name: &str, value: Value) -> PyResult<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let field = match error.path().iter().next() {
+            Some(_) => format!("{name}.{}", error.path()),
+            None => name.into(),
+        };
+        let problem = error.into_inner().to_string();
+        errors::refusal(economizer::Error::InvalidInput { field, problem })
+    })
 }
 
 /// An optional argument, or its type's default.

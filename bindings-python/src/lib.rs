@@ -3,12 +3,14 @@
 #![expect(clippy::needless_pass_by_value, reason = "pyo3 hands over converted arguments by value")]
 
 mod controller;
+mod conversation;
 mod errors;
 mod functions;
 mod hints;
 mod input;
 mod output;
 mod run;
+mod session;
 mod shared;
 mod store;
 mod trace;
@@ -20,6 +22,8 @@ mod native {
     #[pymodule_export]
     use crate::controller::Controller;
     #[pymodule_export]
+    use crate::conversation::Conversation;
+    #[pymodule_export]
     use crate::functions::{
         config_paper, config_with, host_library, ledger_net, ledger_net_dollars, prices_cost,
         redact, signature, tool_from_definition, usage_from_provider,
@@ -27,7 +31,9 @@ mod native {
     #[pymodule_export]
     use crate::run::Run;
     #[pymodule_export]
-    use crate::store::{Originals, load_state, root_and_label, state_path, update_state};
+    use crate::session::{EventSession, Session, Sessions};
+    #[pymodule_export]
+    use crate::store::{Originals, Store};
     #[pymodule_export]
     use crate::trace::Trace;
     #[pymodule_export]

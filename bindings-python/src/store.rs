@@ -1,52 +1,78 @@
-//! The state file and the originals. `economizer.FileStore` is built on the former.
+//! Stores and originals. `FileStore` and `RedisStore` are built on the former.
 
 use std::path::PathBuf;
 
-use economizer_store::{Error, Repository, StateFile};
+use economizer::{Config, Learned};
+use economizer_store::Error;
 use pyo3::prelude::*;
 
 use crate::controller::Controller;
 use crate::errors::raise;
-use crate::input::Text;
+use crate::input::{In, Text};
+use crate::output::Out;
 use crate::shared::{Shared, caught};
+use crate::trace::Trace;
 
-fn failure(error: Error) -> PyErr {
+pub fn failure(error: Error) -> PyErr {
     match &error {
-        Error::State { cause, .. } => raise(error.code(), &error.to_string(), cause),
+        Error::State { cause, .. } | Error::Options(cause) => {
+            raise(error.code(), &error.to_string(), cause)
+        }
         _ => raise(error.code(), &error.to_string(), &()),
     }
 }
 
-#[pyfunction(name = "_root_and_label")]
-pub fn root_and_label(folder: PathBuf) -> (String, String) {
-    let (root, label) = Repository::root_and_label(&folder);
-    (root.display().to_string(), label)
-}
+/// A store's place, scope and settings.
+#[pyclass(frozen, name = "_Store", module = "economizer")]
+pub struct Store(pub economizer_store::Store);
 
-#[pyfunction(name = "_state_path")]
-pub fn state_path(root: PathBuf, agent: &str) -> PyResult<PathBuf> {
-    Ok(StateFile::for_repository(root, agent).map_err(failure)?.path().into())
-}
+#[pymethods]
+impl Store {
+    #[new]
+    #[pyo3(signature = (root, agent, config, *, path = None, url = None, scope = None))]
+    fn new(
+        root: PathBuf,
+        agent: &str,
+        config: In<Config>,
+        path: Option<PathBuf>,
+        url: Option<&str>,
+        scope: Option<Text>,
+    ) -> PyResult<Self> {
+        let store = match path {
+            Some(path) => economizer_store::Store::at(path),
+            None => economizer_store::Store::open(url, root, agent).map_err(failure)?,
+        };
+        Ok(Self(store.configured(config.0).scoped(scope.as_deref())))
+    }
 
-#[pyfunction(name = "_load_state")]
-pub fn load_state(py: Python, path: PathBuf) -> PyResult<Controller> {
-    let loaded = py.detach(|| caught(|| StateFile::new(path).load()))?.map_err(failure)?;
-    Ok(Controller(Shared::new(loaded.unwrap_or_default())))
-}
+    /// The state's file, or its server.
+    #[getter]
+    fn place(&self) -> String {
+        self.0.to_string()
+    }
 
-/// Calls `change` with the newest state, under the file's lock. If it raises, nothing is changed.
-#[pyfunction(name = "_update_state")]
-#[pyo3(signature = (path, change: "object") -> "object")]
-pub fn update_state(py: Python, path: PathBuf, change: Py<PyAny>) -> PyResult<Py<PyAny>> {
-    let apply = |state: &mut economizer::Controller| {
-        Python::attach(|py| {
-            let lent = Py::new(py, Controller(Shared::new(state.clone())))?;
-            let result = change.call1(py, (&lent,))?;
-            *state = lent.get().0.with(py, |changed| changed.clone())?;
-            Ok(result)
-        })
-    };
-    py.detach(|| caught(|| StateFile::new(path).update(apply)))?.map_err(failure)?
+    fn load(&self, py: Python) -> PyResult<Controller> {
+        let loaded = py.detach(|| caught(|| self.0.controller()))?.map_err(failure)?;
+        Ok(Controller(Shared::new(loaded)))
+    }
+
+    fn learn(&self, py: Python, trace: &Trace) -> PyResult<Out<Learned>> {
+        py.detach(|| caught(|| self.0.learn(&trace.0)))?.map(Out).map_err(failure)
+    }
+
+    /// Calls `change` with the newest state. If it raises, nothing is changed.
+    #[pyo3(signature = (change: "object") -> "object")]
+    fn update(&self, py: Python, change: Py<PyAny>) -> PyResult<Py<PyAny>> {
+        let apply = |state: &mut economizer::Controller| {
+            Python::attach(|py| {
+                let lent = Py::new(py, Controller(Shared::new(state.clone())))?;
+                let result = change.call1(py, (&lent,))?;
+                *state = lent.get().0.with(py, |changed| changed.clone())?;
+                Ok(result)
+            })
+        };
+        py.detach(|| caught(|| self.0.update(apply)))?.map_err(failure)?
+    }
 }
 
 /// Outputs kept for recall: in memory, up to 64 MiB, or as private files in `folder`, for a week.

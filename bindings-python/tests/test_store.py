@@ -1,5 +1,7 @@
 import json
 import logging
+import shutil
+import socket
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from types import SimpleNamespace
@@ -14,10 +16,11 @@ from economizer import (
     InvalidConfigError,
     InvalidInputError,
     Originals,
+    RedisStore,
     StoreError,
     Usage,
 )
-from economizer.session import Session
+from economizer.session import FAULT, Session
 
 
 @pytest.fixture(autouse=True)
@@ -164,3 +167,71 @@ def test_a_mistake_in_the_options_is_raised_at_once():
         Session("test", {"logs": "x"})
     with pytest.raises(TypeError, match="default store"):
         Session("test", {"store": Controller(), "config": {}})
+
+
+TOOLS = [{"name": "bash"}]
+LOG = "".join(f"tests/test_a.py::test_case_{n} PASSED\n" for n in range(200)) + "200 passed in 1s\n"
+HISTORY = [
+    {"role": "user", "text": "Fix it"},
+    {
+        "role": "assistant",
+        "calls": [{"id": "1", "tool": "bash", "input": {"command": "pytest -v"}}],
+    },
+    {"role": "tool", "call_id": "1", "text": LOG},
+]
+
+
+def converse(options):
+    """Each request has a session of its own, as it would in a process of its own."""
+    for length in (1, 3):
+        session = Session("test", options)
+        edits = session.request(HISTORY[:length], TOOLS, model="claude-sonnet-4-5")
+        session.response(Usage(input=1000))
+    session.finish()
+    return edits
+
+
+def test_a_conversation_carries_on_in_another_session_of_its_scope(caplog):
+    [change] = converse({"scope": "acme"}).changes
+    assert len(change.text) < len(LOG) / 4
+    assert FileStore(".", "test", scope="acme").load().status().ledger.spent == 2000
+    assert (FileStore(".", "test").load().status().tasks, caplog.records) == (0, [])
+
+
+def test_a_store_with_only_the_first_releases_arguments_still_works(caplog):
+    controller = Controller()
+
+    def begin(id, *, prompt, tools, host, prices, root, window):
+        return controller.begin(id, prompt=prompt, tools=tools, host=host, prices=prices)
+
+    converse({"store": SimpleNamespace(begin=begin, learn=controller.learn)})
+    assert (controller.status().ledger.spent, caplog.records) == (2000, [])
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
+def test_a_url_keeps_everything_on_the_server(tmp_path, caplog):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as server:
+        try:
+            next(line for line in server.stdout if "Ready to accept" in line)
+            url = f"redis://127.0.0.1:{port}"
+            assert converse({"store": url}).changes
+            assert RedisStore(url, ".", "test").load().status().ledger.spent == 2000
+        finally:
+            server.kill()
+    assert [path for path in (tmp_path / "state").rglob("*") if path.is_file()] == []
+    assert caplog.records == []
+    assert converse({"store": url}).changes == []
+    assert FAULT in caplog.text
+
+
+def test_a_session_that_the_first_release_saved_goes_on():
+    run = Controller().begin("1", tools=TOOLS, host=Host.library())
+    saved = {"run": run.save(), "definitions": {}, "originals": {"o1": "whole"}, "aborted": None}
+    session = Session("test")
+    session.restore(saved)
+    again = Session("test")
+    again.restore(json.loads(json.dumps(session.save())))
+    assert again.route("recall_output", {"id": "o1"}).reply == "whole"

@@ -1,4 +1,4 @@
-"""S in a file that many processes share."""
+"""S in a file that many processes share, or on a server that many machines do."""
 
 from __future__ import annotations
 
@@ -19,7 +19,55 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 
-class FileStore:
+class _Store:
+    def __init__(
+        self,
+        root: str | os.PathLike[str],
+        agent: str,
+        config: Config | Mapping[str, object] | None,
+        **place: Any,
+    ) -> None:
+        self._root = os.path.abspath(root)  # noqa: PTH100 - pathlib is slow to import
+        self._agent = agent
+        self._config = Config().with_(config or {})
+        self._place = place
+        self._opened: _native._Store | None = None
+
+    def _open(self) -> _native._Store:
+        if self._opened is None:
+            self._opened = _native._Store(self._root, self._agent, self._config, **self._place)
+        return self._opened
+
+    def load(self) -> Controller:
+        """A copy of the newest state. It never waits for a writer."""
+        return self._open().load()
+
+    def update(self, change: Callable[[Controller], T]) -> T:
+        """Applies `change` to the newest state, and saves the result. No other change is lost."""
+        result: Any = self._open().update(change)
+        return result  # type: ignore[no-any-return]
+
+    def begin(self, id: str, **task: Any) -> Run:
+        """As `Controller.begin`."""
+        return self.load().begin(id, **task)
+
+    def learn(self, trace: Trace) -> Learned:
+        """As `Controller.learn`. The result is saved when this returns."""
+        return self._open().learn(trace)
+
+    def requests(self) -> list[Request]:
+        """As `Controller.requests`."""
+        return self.load().requests()
+
+    def answer(self, id: str, text: str, usage: object = None) -> Answered:
+        """As `Controller.answer`."""
+        return self.update(lambda controller: controller.answer(id, text, usage))
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_opened": None}
+
+
+class FileStore(_Store):
     """The state of one `agent` for the repository that holds `root`, or the state at `path`.
 
     The former lies in the user's state folder, where `economizer status` finds it, and worktrees
@@ -34,53 +82,41 @@ class FileStore:
         *,
         path: str | os.PathLike[str] | None = None,
         config: Config | Mapping[str, object] | None = None,
+        scope: str | None = None,
     ) -> None:
-        self._root = os.path.abspath(root)  # noqa: PTH100 - pathlib is slow to import
-        self._agent = agent
-        self._path = path and os.path.abspath(path)  # noqa: PTH100
-        self._config = Config().with_(config or {})
+        path = os.path.abspath(path) if path else None  # noqa: PTH100
+        super().__init__(root, agent, config, path=path, scope=scope)
 
     @property
     def path(self) -> Path:
         """Where the file is, or will be."""
         from pathlib import Path
 
-        return Path(self._path or _native._state_path(self._root, self._agent))
-
-    def load(self) -> Controller:
-        """A copy of the newest state. It never waits for a writer."""
-        controller = _native._load_state(self.path)
-        controller.configure(self._config)
-        return controller
-
-    def update(self, change: Callable[[Controller], T]) -> T:
-        """Applies `change` to the newest state while no one else can, and saves the result."""
-        results = []
-
-        def configured(controller: Controller) -> None:
-            controller.configure(self._config)
-            results.append(change(controller))
-
-        _native._update_state(self.path, configured)
-        return results[0]
-
-    def begin(self, id: str, **task: Any) -> Run:
-        """As `Controller.begin`."""
-        return self.load().begin(id, **task)
-
-    def learn(self, trace: Trace) -> Learned:
-        """As `Controller.learn`. The result is on disk when this returns."""
-        return self.update(lambda controller: controller.learn(trace))
-
-    def requests(self) -> list[Request]:
-        """As `Controller.requests`."""
-        return self.load().requests()
-
-    def answer(self, id: str, text: str, usage: object = None) -> Answered:
-        """As `Controller.answer`."""
-        return self.update(lambda controller: controller.answer(id, text, usage))
+        return Path(self._open().place)
 
     def __repr__(self) -> str:
-        if self._path:
-            return f"FileStore(path={self._path!r})"
+        if path := self._place["path"]:
+            return f"FileStore(path={path!r})"
         return f"FileStore({self._root!r}, {self._agent!r})"
+
+
+class RedisStore(_Store):
+    """The same state on a Redis or Valkey server, where `store=url` keeps it.
+
+    `update` calls its function again whenever another writer got there first. If `learn` cannot
+    reach the server it raises, and the trace waits on this machine to go with a later one.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        root: str | os.PathLike[str] = ".",
+        agent: str = "python",
+        *,
+        config: Config | Mapping[str, object] | None = None,
+        scope: str | None = None,
+    ) -> None:
+        super().__init__(root, agent, config, url=url, scope=scope)
+
+    def __repr__(self) -> str:
+        return f"<RedisStore {self._open().place}>"

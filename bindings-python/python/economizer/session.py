@@ -1,86 +1,45 @@
-"""One conversation under the controller: all that the adapters share."""
+"""One conversation with its store, prices and task log: all that the adapters share."""
 
-import json
 import logging
-import os
-import time
-import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from ._answers import answer_requests, answer_requests_async
-from ._native import Controller, Run, Trace, _root_and_label
-from ._plain import plain
-from ._store import FileStore
-from ._task_log import TaskLog
-from .types import Answered, Config, Host, Learned, Outcome, OwnTool, Policy, Prices, Request
+from ._native import Controller, Run, _EventSession, _Session, _Store
+from ._options import Options as Options
+from ._options import Setup as Setup
+from ._options import Store as Store
+from ._options import begin
+from .types import Answered, Edits, Host, Message, Outcome, OwnTool, Policy, Request, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 logger = logging.getLogger("economizer")
+FAULT = "The controller failed, and the agent carries on without it"
 
 
-class Store(Protocol):
-    """Where S is kept. These are a `Controller`'s own methods, so one is a store in memory."""
+class Details(TypedDict, total=False):
+    """What a request has beside its history and tools."""
 
-    def begin(
-        self,
-        id: str,
-        *,
-        prompt: str,
-        tools: list[object],
-        host: Host,
-        prices: Prices | Mapping[str, object] | None,
-        root: str,
-        window: int | None,
-    ) -> Run: ...
-
-    def learn(self, trace: Trace) -> Learned: ...
-
-    def requests(self) -> list[Request]: ...
-
-    def answer(self, id: str, text: str, usage: object = None) -> Answered: ...
-
-
-class Options(TypedDict, total=False):
-    """What every adapter takes. All of it is optional."""
-
-    store: Store
-    """By default, a `FileStore` for the repository at `root` and this kind of agent."""
-    config: Config | Mapping[str, object]
-    """Settings for the default store."""
-    root: str | os.PathLike[str]
-    """A folder in the checkout. By default, the current folder."""
-    prices: Prices | Mapping[str, object]
-    """The model's prices."""
-    window: int
-    """The model's context window, in tokens."""
-    ask: Callable[[Request], Any]
-    """Answers the controller's requests, as for `answer_requests`."""
-    grade: Callable[[], Outcome]
-    """Says how a run went once the agent has stopped by itself. Without it, that is unknown."""
-    on_finish: Callable[[Trace], object]
-    """Is given each finished run, with its outcome and ledger."""
-    log: str | os.PathLike[str]
-    """A task log to append each run to, for `economizer replay`."""
-
-
-def settle(agent: str, options: Options) -> Options:
-    """Fills in the root and the store. A mistake in the options is raised here, before any run."""
-    for name in options.keys() - Options.__optional_keys__:
-        raise TypeError(f"there is no option {name!r}")
-    Controller().begin("", prices=options.get("prices"), window=options.get("window"))
-    settled = options.copy()
-    settled["root"] = Path(options.get("root", "")).absolute()
-    if "store" not in options:
-        settled["store"] = FileStore(settled["root"], agent, config=settled.pop("config", None))
-    elif "config" in options:
-        raise TypeError("`config` is for the default store; configure your own store itself")
-    return settled
+    system: str
+    """The system prompt."""
+    model: str | None
+    """The model's name, which gives the prices."""
+    forced: Sequence[str]
+    """The tools that the model must call. They are never masked."""
+    provider_keeps_history: bool
+    """The provider holds earlier messages, or may clear them. Nothing then refers to them."""
+    fixed_tools: bool
+    """The host cannot add the controller's tools."""
+    lacks_cache_markers: bool
+    """The provider caches only up to a marker, as Anthropic does, and the request has none."""
 
 
 class Routed(NamedTuple):
-    """A call as it is to be run and observed."""
+    """A call as it is to be run."""
 
     tool: str
     input: Any
@@ -90,26 +49,130 @@ class Routed(NamedTuple):
 
 
 class Session:
-    """A run, with its store, its originals and its log.
+    """One conversation. Give `request` each whole history, and `response` what was billed.
+
+    A host that keeps its history as it was sent can report events instead, from `begin` on.
 
     No method raises for a fault in the controller or the store. The first fault is logged, and the
     agent gets what it would have got without the controller.
     """
 
-    def __init__(self, agent: str, options: Options) -> None:
-        self._options = settle(agent, options)
-        self._agent = agent
+    def __init__(self, agent: "str | Setup", options: Options | None = None, context: Any = None):
+        """`context` is what a `scope` function is given."""
+        self._setup = agent if isinstance(agent, Setup) else Setup(agent, options or {})
+        self._scope = self._setup.scope(context)
+        self._requests = self._setup.native.session()
+        self._events = self._setup.native.event_session(self._scope)
+        self._native: _Session | _EventSession = self._requests
         self._failed = False
-        self._run: Run | None = None
-        self._log: TaskLog | None = None
-        self._definitions: dict[str, object] = {}
-        self._originals: dict[str, str] = {}
-        self._notes: list[str] = []
-        self._policy: Policy | None = None
         self.aborted: str | None = None
         """Why the run must stop, once it must."""
         self.outcome: Outcome | None = None
         """How the run ended, once it has."""
+
+    def request(
+        self,
+        history: Sequence[Message | Mapping[str, object]],
+        tools: Sequence[object] = (),
+        **details: "Unpack[Details]",
+    ) -> Edits:
+        """Says how to change a request before it is sent. `tools` holds definitions."""
+        with self.contained():
+            self._set_request(0, history, tools, details)
+            _, edits = self._edit(whole=True)
+            return self._edit(whole=True)[1] if self.answer() else edits
+        return Edits(prefix="", masked=[], own_tools=[], changes=[])
+
+    def response(self, usage: object, text: str = "", model: str | None = None) -> None:
+        """Records a response. `text` is for the task log, and `model` is the one that answered."""
+        self.outcome = None  # A host may retry after an error that seemed to end the run.
+        with self.contained():
+            self._native.response(usage, text, model)
+
+    def route(self, tool: str, input: Any) -> Routed:
+        """Says what to run for a call of the model's, or gives its output."""
+        with self.contained():
+            routed = Routed(*self._native.route(tool, input))
+            return routed._replace(input=input) if routed.tool == tool else routed
+        return Routed(tool, input)
+
+    def answer(self) -> bool:
+        """Answers open requests with `ask`: the run's, or after `finish` the store's."""
+        with self.contained():
+            if ask := self._setup.options.get("ask"):
+                return bool(answer_requests(self._asker(), ask))
+        return False
+
+    async def answer_async(self) -> bool:
+        """Like `answer`, where `ask` may be a coroutine function."""
+        with self.contained():
+            if ask := self._setup.options.get("ask"):
+                return bool(await answer_requests_async(self._asker(), ask))
+        return False
+
+    def finish(self, outcome: Outcome | None = None) -> Outcome:
+        """Ends the run and learns from it, once. With no `outcome` the agent stopped by itself."""
+        if self.outcome:
+            return self.outcome
+        options = self._setup.options
+        self.outcome = "aborted" if self.aborted else outcome or "unknown"
+        with self.contained():
+            if not (self.aborted or outcome) and (grade := options.get("grade")):
+                # The core refuses a grade that is no outcome, which then stays unknown.
+                self.outcome = Controller().begin("").finish(grade()).outcome
+        with self.contained():
+            with self.contained():
+                trace = self._native.finish(self.outcome)
+            if trace and (on_finish := options.get("on_finish")):
+                on_finish(trace)
+        return self.outcome
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self.finish("aborted" if error else None)
+
+    @contextmanager
+    def contained(self) -> Iterator[None]:
+        """Keeps an error inside the block from reaching the agent."""
+        try:
+            yield
+            traces, fault = self._native.take()
+            if fault and not self._failed:
+                logger.error("%s: %s", FAULT, fault)
+                self._failed = True
+            if own_store := self._setup.own_store:
+                for trace in traces:
+                    own_store.learn(trace)
+        except Exception:
+            if not self._failed:
+                logger.exception(FAULT)
+            self._failed = True
+
+    def _set_request(
+        self, kept: int, added: Sequence[Any], tools: Sequence[object] | None, details: Details
+    ) -> None:
+        self._requests.set_request(kept, added, tools, {**details, "scope": self._scope})
+
+    def _edit(self, whole: bool = False) -> tuple[int, Edits]:
+        run = self._own_run(self._requests.task()) if self._setup.own_store else None
+        since, edits = self._requests.edit(run, whole)
+        self.aborted, self.outcome = edits.stop, None
+        return since, edits
+
+    def _own_run(self, task: Task | None) -> Run | None:
+        with self.contained():
+            if task and self._setup.own_store:
+                return begin(self._setup.own_store, task)
+        return None
+
+    def _asker(self) -> Any:
+        if not self.outcome:
+            return self._native
+        return self._setup.own_store or _Asker(self._setup.native.store(self._scope))
+
+    # The rest is for a host that reports events.
 
     def begin(
         self,
@@ -121,197 +184,97 @@ class Session:
     ) -> None:
         """Starts the run. `tools` holds each tool's definition, by name.
 
-        `model` and `repo` are for the task log. By default the repository has its folder's name.
+        `repo` names the repository in the task log. By default it has its folder's name.
         """
-        options, id = self._options, uuid.uuid4().hex
-        (root, label), window = _root_and_label(options["root"]), options.get("window")
-        self._definitions = dict(tools)
+        if repo:
+            self._setup = Setup(self._setup.agent, self._setup.options, repo=repo)
+        self._native = self._events = self._setup.native.event_session(self._scope)
         with self.contained():
-            self._run = options["store"].begin(
-                id,
-                prompt=prompt,
-                tools=list(tools.values()),
-                host=host,
-                prices=options.get("prices"),
-                root=root,
-                window=window,
-            )
-        if "log" in options:
-            task = {"id": id, "repo": repo or label, "root": root, "prompt": prompt}
-            agent = {"harness": self._agent, "model": model, "window": window}
-            self._log = TaskLog({**task, **agent, "turns": []})
+            opening = (prompt, list(tools.values()), host, model)
+            run = self._own_run(self._events.task(opening)) if self._setup.own_store else None
+            self._events.begin(opening, run)
 
     def prompt(self, text: str) -> None:
         """Carries on with a new message from the user, even after `finish`."""
-        self.aborted, self.outcome, self._notes = None, None, []
-        if self._log:
-            self._log.before_next_turn(prompt=text)
+        self.aborted = self.outcome = None
         with self.contained():
-            if self._run:
-                self._run.prompt(text)
+            self._events.prompt(text)
 
     @property
     def policy(self) -> Policy | None:
-        """The policy, fixed when first read. There is none if the run could not begin."""
-        with self.contained():
-            if self._run and not self._policy:
-                self._policy = self._run.policy
-        return self._policy
+        """The policy. There is none if the run could not begin."""
+        return self._events.policy
 
     @property
     def masked(self) -> set[str]:
         """The tools not to send."""
-        return {masked.tool for masked in self.policy.masked} if self.policy else set()
+        return {masked.tool for masked in policy.masked} if (policy := self.policy) else set()
 
     @property
     def own_tools(self) -> list[OwnTool]:
         """The controller's tools, to send after the host's."""
-        return self.policy.own_tools if self.policy else []
+        return policy.own_tools if (policy := self.policy) else []
 
     def system(self, text: str) -> str:
         """The system prompt to send."""
-        prefix = self.policy.prefix if self.policy else ""
-        return f"{text}\n\n{prefix}" if text and prefix else text or prefix
+        return with_prefix(text, policy.prefix if (policy := self.policy) else "")
 
     def prepare(self) -> str | None:
         """Call before each request. Append what it gives after the batch's results."""
         with self.contained():
-            if self._run and (plan := self._run.prepare(time.time()).append):
-                self._notes.append(plan)
-        notes, self._notes = self._notes, []
-        return "\n\n".join(dict.fromkeys(notes)) or None
+            return self._events.prepare()
+        return None
 
-    def turn(self, usage: object, text: str = "") -> None:
-        """Records a response of the model."""
-        now = time.time()
-        self.outcome = None  # A host may retry after an error that seemed to end the run.
-        with self.contained():
-            if self._run:
-                self._run.turn(usage=usage, at=now)
-            if self._log:
-                self._log.turn(now, text, usage)
-
-    def route(self, tool: str, input: Any) -> Routed:
-        """Says what to run for a call of the model's, or gives its output."""
-        with self.contained():
-            route = self._run.route(tool, input) if self._run else None
-            if route is None or route.kind == "direct":
-                return Routed(tool, input)
-            if route.kind == "dispatch":
-                return Routed(route.tool, route.input)
-            if route.kind == "describe":
-                found = [self._definitions[name] for name in route.tools]
-                return Routed(tool, input, json.dumps(found, ensure_ascii=False, default=plain))
-            if route.kind == "reply":
-                return Routed(tool, input, route.text)
-            if route.id in self._originals:
-                return Routed(tool, input, self._originals[route.id])
-            return Routed(tool, input, f"No output is kept under {route.id}.", is_error=True)
-        return Routed(tool, input)
+    turn = response
 
     def observe(
         self, call: Routed, output: str, exit_code: int | None = None, is_error: bool = False
     ) -> str:
         """Records a call's output, and gives the text to send in its place."""
-        sent, is_error = output, is_error or call.is_error
         with self.contained():
-            if self._run:
-                step = self._run.observe(
-                    call.tool, call.input, output, exit_code=exit_code, is_error=is_error
-                )
-                sent = step.output if step.cuts else output
-                if step.original:
-                    self._originals[step.original] = output
-                if step.overwrite and step.overwrite.message:
-                    self._notes.append(step.overwrite.message)
-                if step.action.kind == "abort":
-                    self.aborted = step.action.message
-                elif step.action.kind == "redirect":
-                    self._notes.append(step.action.message)
-            if self._log:
-                self._log.call(call.tool, call.input, sent, exit_code, is_error)
-        return sent
+            is_error = is_error or call.is_error
+            sent = self._events.observe(call.tool, call.input, output, exit_code, is_error)
+            self.aborted = self._events.stop
+            return output if sent is None else sent
+        return output
 
     def compacted(self) -> None:
         """Says that the host has dropped or changed some of what was sent."""
-        if self._log:
-            self._log.before_next_turn(compacted=True)
         with self.contained():
-            if self._run:
-                self._run.compacted()
-
-    def answer(self) -> None:
-        """Answers open requests with `ask`: the run's, or after `finish` the store's."""
-        with self.contained():
-            if self._run and (ask := self._options.get("ask")):
-                answer_requests(self._options["store"] if self.outcome else self._run, ask)
-
-    async def answer_async(self) -> None:
-        """Like `answer`, where `ask` may be a coroutine function."""
-        with self.contained():
-            if self._run and (ask := self._options.get("ask")):
-                asker = self._options["store"] if self.outcome else self._run
-                await answer_requests_async(asker, ask)
-
-    def finish(self, outcome: Outcome | None = None) -> Outcome:
-        """Ends the run and learns from it, once. With no `outcome` the agent stopped by itself."""
-        if self.outcome:
-            return self.outcome
-        self.outcome = "aborted" if self.aborted else outcome or "unknown"
-        with self.contained():
-            if not (self.aborted or outcome) and (grade := self._options.get("grade")):
-                # The core refuses a grade that is no outcome, which then stays unknown.
-                self.outcome = Controller().begin("").finish(grade()).outcome
-        with self.contained():
-            if self._run:
-                trace = self._run.finish(self.outcome)
-                with self.contained():
-                    self._options["store"].learn(trace)
-                if on_finish := self._options.get("on_finish"):
-                    on_finish(trace)
-        with self.contained():
-            if self._log and "log" in self._options:
-                loaded = [
-                    tool for name, tool in self._definitions.items() if name not in self.masked
-                ]
-                self._log.append_to(self._options["log"], self.outcome, [*loaded, *self.own_tools])
-        return self.outcome
-
-    def __enter__(self) -> "Session":
-        return self
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        self.finish("aborted" if error else None)
+            self._events.compacted()
 
     def save(self) -> dict[str, Any]:
-        """The conversation so far as plain values, for a host that checkpoints."""
-        with self.contained():
-            return {
-                "run": self._run.save() if self._run else None,
-                "log": self._log.save() if self._log else None,
-                "definitions": self._definitions,
-                "originals": dict(self._originals),
-                "notes": list(self._notes),
-                "aborted": self.aborted,
-                "failed": self._failed,
-            }
-        return {}
+        """The run so far as plain values, for a host that checkpoints."""
+        return {"session": self._events.save()}
 
     def restore(self, saved: Mapping[str, Any]) -> None:
         """Continues from what `save` gave, in place of `begin`."""
+        self._native = self._events
         with self.contained():
-            self._failed, self.aborted = saved["failed"], saved["aborted"]
-            self._definitions, self._notes = saved["definitions"], list(saved["notes"])
-            self._originals = dict(saved["originals"])
-            self._log = TaskLog.load(saved["log"]) if saved["log"] else None
-            self._run = Run.load(saved["run"]) if saved["run"] else None
+            if saved.get("session"):
+                self._events.restore(saved["session"])
+            elif saved.get("run"):  # As version 0.1.0 saved it.
+                opening = ("", list(saved["definitions"].values()), Host(), None)
+                self._events.begin(opening, Run.load(saved["run"]))
+                for id, original in saved["originals"].items():
+                    self._events.keep(id, original)
+            self.aborted = self._events.stop or saved.get("aborted")
 
-    @contextmanager
-    def contained(self) -> Iterator[None]:
-        """Keeps an error inside the block from reaching the agent."""
-        try:
-            yield
-        except Exception:
-            if not self._failed:
-                logger.exception("The controller failed, and the agent carries on without it")
-            self._failed = True
+
+def with_prefix(system: str | None, prefix: str) -> str:
+    """A system prompt with the controller's lines at its end."""
+    return "\n\n".join(filter(None, (system, prefix)))
+
+
+class _Asker:
+    """A store's open questions, and its way to take their answers."""
+
+    def __init__(self, store: _Store) -> None:
+        self._store = store
+
+    def requests(self) -> list[Request]:
+        return self._store.load().requests()
+
+    def answer(self, id: str, text: str, usage: object = None) -> Answered:
+        answered: Any = self._store.update(lambda state: state.answer(id, text, usage))
+        return answered  # type: ignore[no-any-return]

@@ -682,7 +682,7 @@ class Failure(Record):
     """Why a call failed."""
 
     line: str
-    """The cause in one short, redacted line."""
+    """The cause in one short line, without the values that were typed, and redacted."""
     signature: str
     """Sixteen hex digits: the same for the same cause, whatever the noise around it."""
 
@@ -1700,7 +1700,7 @@ class QueuedSkillState(Record, variant_of="SkillState"):
 
 
 class RetiredSkillState(Record, variant_of="SkillState"):
-    """Its support fell below zero."""
+    """Its support fell below zero, or an earlier release learned it and it is not known to be harmless."""
 
     kind: Literal["retired"] = "retired"
 

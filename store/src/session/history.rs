@@ -222,9 +222,11 @@ impl Session {
     }
 
     fn new_task(&mut self, store: &Store, request: &SessionRequest) -> Option<Task> {
-        let forced = request.request.forced.to_vec();
-        self.faults
-            .check(request.request.task(Task { forced, ..self.setup.task(store, request.model) }))
+        let mut task = self.setup.task(store, request.model);
+        task.forced = request.request.forced.to_vec();
+        // The advised lifetime reaches the provider only in the edits' own markers.
+        task.host.set_cache_lifetime &= request.request.lacks_cache_markers;
+        self.faults.check(request.request.task(task))
     }
 
     fn is_following(&self, store: &Store) -> bool {

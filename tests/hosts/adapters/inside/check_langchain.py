@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import json
+import shutil
 from itertools import islice, pairwise
 
 import pytest
@@ -73,13 +74,14 @@ def test_a_thread_is_one_run_even_in_another_agent_object(provider, options, sto
 
 
 @pytest.mark.parametrize("known", [True, False])
-def test_a_history_that_is_passed_back_carries_on(provider, options, store, known):
+def test_a_history_that_is_passed_back_carries_on(provider, options, store, known, tmp_path):
     provider.play(runs_tests)
-    first = agent(options)
-    history = first.invoke(TASK)["messages"]
+    history = agent(options).invoke(TASK)["messages"]
     store.add_skill("Use spaces.")
+    if not known:
+        shutil.rmtree(tmp_path / "state")
     # The provider refuses the first run's thinking after any change to what came before it.
-    (first if known else agent(options)).invoke({"messages": [*history, ("user", "Once more.")]})
+    agent(options).invoke({"messages": [*history, ("user", "Once more.")]})
     assert provider.requests[2].extends(provider.requests[1]) is known
     assert store.status().tasks == (4 if known else 5)
 

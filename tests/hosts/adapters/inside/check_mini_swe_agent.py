@@ -49,7 +49,7 @@ def test_no_output_refers_to_lines_that_the_template_cut(provider, options, tmp_
 
 def test_a_reply_without_a_command_is_billed(provider, options, traces):
     provider.play(commands(None, SUBMIT))
-    agent(LocalEnvironment(), options | {"prices": {"output": 6}}).run("Fix it.")
+    agent(LocalEnvironment(), options | {"prices": {"output": 6, "cache_read": 0.1}}).run("Fix it.")
     assert traces[0].ledger.spent == pytest.approx(provider.cost)
 
 

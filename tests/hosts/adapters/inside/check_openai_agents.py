@@ -1,4 +1,6 @@
 import asyncio
+import re
+import shutil
 from itertools import pairwise
 
 import pytest
@@ -10,16 +12,18 @@ from agents import (
     OpenAIChatCompletionsModel,
     RunConfig,
     Runner,
+    RunState,
     SQLiteSession,
     function_tool,
     set_tracing_disabled,
 )
 from agents.extensions.models.litellm_model import LitellmModel
 from openai import AsyncOpenAI
-from scripts import DEPLOY, LOG, deploys, never_stops, runs_tests
-from testbed import Reply
+from scripts import DEPLOY, LOG, deploys, is_stuck, never_stops, runs_tests
+from testbed import Call, Reply
 
-from economizer.openai_agents import EconomizerRunner
+from economizer import FileStore
+from economizer.openai_agents import EconomizerRunner, RunAborted
 
 set_tracing_disabled(True)
 
@@ -36,6 +40,8 @@ def deploy(where: str) -> str:
 
 
 AGENT = Agent("engineer", instructions="Work.", tools=[bash, deploy], model="gpt-5")
+PRICES = {"output": 6, "cache_read": 0.1, "cache_write": 1.25}
+"""The scripted provider's."""
 
 
 def test_a_masked_tool_still_waits_for_approval(provider, options, traces):
@@ -74,12 +80,15 @@ def test_a_conversation_is_one_run(provider, options, store, memory):
     assert store.status().tasks == 4
 
 
-def test_claudes_thinking_is_left_out_of_a_history_that_it_does_not_know(provider, options):
+def test_claudes_thinking_is_left_out_of_a_history_that_it_does_not_know(
+    provider, options, tmp_path
+):
     provider.play(runs_tests)
     model = LitellmModel("anthropic/claude-sonnet-4-5", provider.url)
     agent = AGENT.clone(model=model, model_settings=ModelSettings(reasoning={"effort": "low"}))
     history = EconomizerRunner(**options).run_sync(agent, "Fix it.").to_input_list()
     options["store"].add_skill("Use spaces.")
+    shutil.rmtree(tmp_path / "state")
     EconomizerRunner(**options).run_sync(agent, [*history, {"role": "user", "content": "More."}])
     thoughts = [sum(item.kind == "thinking" for item in r.items) for r in provider.requests]
     assert thoughts == [0, 1, 0, 1]
@@ -110,18 +119,126 @@ def test_the_model_may_come_from_anywhere(provider, options, given_to):
     assert len(provider.requests[1].news) < len(LOG) / 4
 
 
-def test_an_agent_that_is_handed_the_work_is_left_alone(provider, options, traces):
+def spent(traces):
+    return sum(trace.ledger.spent for trace in traces)
+
+
+async def streamed(runner, agent, task):
+    result = runner.run_streamed(agent, task)
+    async for _ in result.stream_events():
+        pass
+    return result
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_agent_that_is_handed_the_work_is_controlled_and_billed(
+    provider, options, traces, stream
+):
     def script(_):
+        yield Reply.call("transfer_to_engineer", {})
         yield Reply.call("bash", {"command": "pytest -v"})
-        yield Reply.call("transfer_to_reviewer", {})
 
     provider.play(script)
-    reviewer = AGENT.clone(name="reviewer", instructions="Review.")
-    EconomizerRunner(**options).run_sync(AGENT.clone(handoffs=[reviewer]), "Fix it.")
+    # The SDK asks only OpenAI's own address for a chat stream's usage.
+    model = OpenAIChatCompletionsModel("gpt-5", AsyncOpenAI())
+    engineer = AGENT.clone(model=model, model_settings=ModelSettings(include_usage=True))
+    triage = Agent("triage", instructions="Route.", handoffs=[engineer], model="gpt-5")
+    runner = EconomizerRunner(**options, prices=PRICES)
+    result = asyncio.run(
+        streamed(runner, triage, "Fix it.") if stream else runner.run(triage, "Fix it.")
+    )
+    assert result.last_agent is engineer
+    assert provider.requests[0].tools.keys() == {"transfer_to_engineer"}
+    assert len(provider.requests[-1].news) < len(LOG) / 4
+    assert (len(traces), spent(traces)) == (2, pytest.approx(provider.cost))
+
+
+def test_agents_that_serve_as_tools_at_once_are_each_a_conversation(provider, options, traces):
+    def script(request):
+        if request.turn:
+            return Reply("Done.")
+        if request.news == "Fix it.":
+            return Reply(calls=[Call("engineer", {"input": "Test it."}) for _ in range(2)])
+        return Reply.call("bash", {"command": "pytest -v"})
+
+    provider.play(script)
+    lead = Agent("lead", tools=[AGENT.as_tool("engineer", "Works.")], model="gpt-5")
+    EconomizerRunner(**options, prices=PRICES).run_sync(lead, "Fix it.")
+    assert all(LOG not in request.text for request in provider.requests)
+    assert (len(traces), spent(traces)) == (3, pytest.approx(provider.cost))
+
+
+def test_an_approval_carries_on_from_a_string_in_another_runner(provider, options, traces):
+    def script(_):
+        request = yield Reply.call("bash", {"command": "pytest -v"})
+        recall = Call("recall_output", {"id": re.search(r"id=(\w+)", request.news)[1]})
+        ship = Call("more_tools", {"name": "deploy", "arguments": {"where": "prod"}})
+        yield Reply(calls=[ship, recall])
+
+    async def main():
+        paused = await EconomizerRunner(**options, prices=PRICES).run(AGENT, "Ship it.")
+        state = await RunState.from_string(AGENT, paused.to_state().to_string())
+        state.approve(*state.get_interruptions())
+        await EconomizerRunner(**options, prices=PRICES).run(AGENT, state)
+
+    provider.play(script)
+    asyncio.run(main())
     last = provider.requests[-1]
-    assert (last.system, last.tools.keys()) == ("Review.", {"bash", "deploy"})
-    assert LOG in last.text
-    assert len(traces) == 1
+    assert last.extends(provider.requests[-2])
+    assert {result.text for result in last.results[1:]} == {"deployed to prod", LOG}
+    assert (len(traces), spent(traces)) == (1, pytest.approx(provider.cost))
+
+
+def test_users_whose_calls_share_an_id_see_nothing_of_each_other(provider, options):
+    def calls(name, arguments):
+        call = Call(name, arguments, id="call_0")
+        return lambda request: Reply("Done.") if request.turn else Reply(calls=[call])
+
+    runner = EconomizerRunner(**options)
+    ship = function_tool(lambda where: "done", name_override="deploy", strict_mode=False)
+    agent = AGENT.clone(tools=[bash, ship], model=OpenAIChatCompletionsModel("m", AsyncOpenAI()))
+    provider.play(calls("bash", {"command": "ls bob"}))
+    history = runner.run_sync(agent, "I am Bob.").to_input_list()
+    provider.play(calls("more_tools", {"name": "deploy", "arguments": {"where": "alice"}}))
+    runner.run_sync(agent, "I am Alice.")
+    runner.run_sync(agent, [*history, {"role": "user", "content": "Bob again."}])
+    assert "ls bob" in provider.requests[-1].text
+    assert "alice" not in provider.requests[-1].text.lower()
+
+
+def test_a_forced_tool_is_sent(provider, options):
+    forcing = AGENT.clone(model_settings=ModelSettings(tool_choice="deploy"))
+    EconomizerRunner(**options).run_sync(forcing, "Ship it.")
+    assert "deploy" in provider.requests[0].tools
+
+
+def test_the_scope_comes_from_the_context(provider, tmp_path):
+    FileStore(tmp_path, "openai-agents", scope="acme").update(lambda s: s.add_skill("Use tabs."))
+    runner = EconomizerRunner(root=tmp_path, scope=lambda context: context["tenant"])
+    for tenant in ("acme", "globex"):
+        runner.run_sync(AGENT, "Fix it.", context={"tenant": tenant})
+    assert ["tabs" in request.system for request in provider.requests] == [True, False]
+
+
+def test_claude_is_given_cache_markers(provider, options):
+    provider.play(runs_tests)
+    model = LitellmModel("anthropic/claude-sonnet-4-5", provider.url)
+    EconomizerRunner(**options).run_sync(AGENT.clone(model=model, instructions=DEPLOY), "Fix it.")
+    assert provider.exchanges[1].usage.cache_read >= provider.exchanges[0].usage.prompt
+
+
+def test_a_plain_run_beside_it_is_left_alone(provider, options, traces):
+    provider.play(runs_tests)
+    EconomizerRunner(**options)
+    Runner.run_sync(AGENT, "Fix it.")
+    assert (provider.requests[1].news, traces) == (LOG, [])
+
+
+def test_a_stop_is_raised(provider, options, traces):
+    provider.play(is_stuck)
+    with pytest.raises(RunAborted):
+        EconomizerRunner(**options).run_sync(AGENT, "Fix it.", max_turns=50)
+    assert [trace.outcome for trace in traces] == ["aborted"]
 
 
 def test_it_learns_at_the_turn_limit(provider, options, traces):

@@ -7,6 +7,11 @@ from testbed import Provider
 from economizer import Controller, Host, Tool
 
 
+@pytest.fixture(autouse=True)
+def state_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
 @pytest.fixture
 def provider(monkeypatch, caplog):
     with closing(Provider(socket.create_server(("127.0.0.1", 0)))) as provider:
@@ -14,7 +19,7 @@ def provider(monkeypatch, caplog):
         monkeypatch.setenv("OPENAI_BASE_URL", f"{provider.url}/v1")
         yield provider
         provider.check()
-    assert not [r.exc_info for r in caplog.get_records("call") if r.name == "economizer"]
+    assert not [r.getMessage() for r in caplog.get_records("call") if r.name == "economizer"]
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 from testbed import Reply
 
 LOG = "".join(f"tests/test_a.py::test_case_{n} PASSED\n" for n in range(200)) + "200 passed in 1s\n"
+NO_RULE = "make: *** No rule to make target 'all'.  Stop."
+"""The tests' `bash` echoes its command, so this one fails alike every time."""
 DEPLOY = "Deploys the service. " * 400
 
 
@@ -15,3 +17,7 @@ def deploys(request):
 
 def never_stops(request):
     return Reply.call("bash", {"command": f"cat part_{request.turn}.txt"})
+
+
+def is_stuck(_):
+    return Reply.call("bash", {"command": NO_RULE})

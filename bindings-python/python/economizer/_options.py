@@ -1,0 +1,104 @@
+"""What every session and adapter can be given."""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypedDict
+
+from ._native import Run, Trace, _Sessions
+from ._store import FileStore, RedisStore
+from .types import Answered, Config, Host, Learned, Outcome, Prices, Request, Task
+
+
+class Store(Protocol):
+    """Where S is kept. These are a `Controller`'s own methods, so one is a store in memory."""
+
+    def begin(
+        self,
+        id: str,
+        *,
+        prompt: str,
+        tools: list[object],
+        host: Host,
+        prices: Prices | Mapping[str, object] | None,
+        root: str,
+        window: int | None,
+    ) -> Run: ...
+
+    def learn(self, trace: Trace) -> Learned: ...
+
+    def requests(self) -> list[Request]: ...
+
+    def answer(self, id: str, text: str, usage: object = None) -> Answered: ...
+
+
+class Options(TypedDict, total=False):
+    """What every adapter takes. All of it is optional."""
+
+    store: Store | str
+    """A store, or a `redis://` URL. By default, files for this repository and agent."""
+    config: Config | Mapping[str, object]
+    """Settings for the default store, or for the one at a URL."""
+    scope: str | Callable[[Any], object] | None
+    """Whose requests these are, or a function that reads that from the framework's request."""
+    single_user: bool
+    """All requests are one person's, so what is particular to them may be learned with no scope."""
+    root: str | os.PathLike[str]
+    """A folder in the checkout. By default, the current folder."""
+    prices: Prices | Mapping[str, object]
+    """Prices that hold over those of the model's name."""
+    window: int
+    """The model's context window, in tokens."""
+    ask: Callable[[Request], Any]
+    """Answers the controller's requests, as for `answer_requests`."""
+    grade: Callable[[], Outcome]
+    """Says how a run went once the agent has stopped by itself. Without it, that is unknown."""
+    on_finish: Callable[[Trace], object]
+    """Is given each finished run, with its outcome and ledger."""
+    log: str | os.PathLike[str]
+    """A task log to append each run to, for `economizer replay`."""
+
+
+class Setup:
+    """Checked options, for any number of sessions. A mistake in them is raised here."""
+
+    def __init__(
+        self, agent: str, options: Options, host: Host | None = None, repo: str | None = None
+    ) -> None:
+        for name in options.keys() - Options.__optional_keys__:
+            raise TypeError(f"there is no option {name!r}")
+        store, config = options.get("store"), options.get("config")
+        if config is not None and not isinstance(store, str | None):
+            raise TypeError("`config` is for the default store; configure your own store itself")
+        # A subclass may have overridden any method, so it counts as the user's own.
+        ours: Any = store if type(store) in (FileStore, RedisStore) else None
+        self.agent, self.options = agent, options
+        self.own_store = None if ours or isinstance(store, str) else store
+        self._scope = options.get("scope", ours._place["scope"] if ours else None)
+        self.native = _Sessions(
+            agent,
+            host=host or Host.library(),
+            root=options.get("root"),
+            store=ours._open() if ours else None,
+            url=store if isinstance(store, str) else None,
+            own_state=self.own_store is not None,
+            config=None if config is None else Config().with_(config),
+            single_user=options.get("single_user", False),
+            prices=options.get("prices"),
+            window=options.get("window"),
+            log=options.get("log"),
+            repo=repo,
+        )
+
+    def scope(self, context: object) -> str | None:
+        scope = self._scope(context) if callable(self._scope) else self._scope
+        return None if scope is None else str(scope)
+
+
+def begin(store: Store, task: Task) -> Run:
+    """Begins a run in the user's own store, with those fields of the task that it can take."""
+    fields = {name: value for name, value in vars(task).items() if name not in ("id", "number")}
+    takes = inspect.signature(store.begin).parameters
+    if not any(each.kind is each.VAR_KEYWORD for each in takes.values()):
+        fields = {name: value for name, value in fields.items() if name in takes}
+    return store.begin(task.id, **fields)
