@@ -1,4 +1,4 @@
-//! `economizer learn`: learns from recorded runs into a state file.
+//! `economizer learn`: learns from recorded runs into a state.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use economizer::{Arrival, Controller};
-use economizer_store::StateFile;
+use economizer_store::Store;
 use serde_json::json;
 
 use crate::input::{Corpus, Recorded, Repo};
@@ -20,9 +20,15 @@ pub struct Args {
     /// Task logs or transcripts, as files or folders
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// The state to add to. It is created if there is none
-    #[arg(long, value_name = "FILE")]
+    /// The state to add to: a file, or a Redis server's URL. It is created if there is none
+    #[arg(long, value_name = "FILE|URL")]
     state: PathBuf,
+    /// On a server, the agent whose state it is in this repository, such as `claude`
+    #[arg(long, value_name = "NAME", default_value = "library")]
+    agent: String,
+    /// The scope to add to
+    #[arg(long, value_name = "NAME")]
+    scope: Option<String>,
     /// The state's repository, where the runs are from several. Repeat it for one with many names
     #[arg(long, value_name = "NAME")]
     repo: Vec<String>,
@@ -37,8 +43,12 @@ pub struct Args {
 /// When a named file or the state cannot be read, or the runs are from several repositories or
 /// agents. The state is then left as it was.
 pub fn run(args: &Args) -> Result<()> {
-    let state = StateFile::new(&args.state);
-    let mut watcher = state.load()?.unwrap_or_default();
+    let state = match args.state.to_str().filter(|state| Store::is_url(state)) {
+        None => Store::at(&args.state),
+        url => Store::open(url, ".", &args.agent)?,
+    };
+    let state = state.scoped(args.scope.as_deref());
+    let mut watcher = state.controller()?;
     let settings = args.settings.over(watcher.config())?;
     let config = settings.config.clone();
     // Nothing acted on these runs, so nothing is credited with a saving in them.
@@ -50,14 +60,16 @@ pub fn run(args: &Args) -> Result<()> {
     corpus.warn();
     let runs = runs?;
 
-    let arrivals = state.update(|controller| -> Result<Vec<Arrival>> {
+    let arrivals = state.update_with_list(|controller, list| -> Result<Vec<Arrival>> {
         let mut taught = controller.clone();
-        taught.configure(config)?;
-        let arrivals = Journal::beside(&state, &taught)?.teach(&mut taught, &runs)?;
+        taught.configure(config.clone())?;
+        let arrivals = Journal::read(&state, &taught, list)?.teach(&mut taught, &runs)?;
         *controller = taught;
         Ok(arrivals)
     })??;
-    Journal::confirm(&state, &runs)?;
+    state.update_with_list(|controller, list| {
+        Journal::read(&state, controller, list)?.confirm(&runs)
+    })??;
     let count = |kind| arrivals.iter().filter(|&&arrival| arrival == kind).count();
     let [new, resumed, known] = [Arrival::New, Arrival::Resumed, Arrival::Duplicate].map(count);
     Ok(writeln!(io::stdout(), "{new} new, {resumed} resumed, {known} already learned")?)

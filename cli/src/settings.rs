@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use economizer::Config;
 use economizer_prices::{Overrides, OwnPrices};
+use economizer_store::Store;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -37,6 +38,8 @@ pub struct Settings {
     pub window: Option<u32>,
     /// What they pay, where that is not the list price.
     pub prices: OwnPrices,
+    /// The URL of a Redis server that keeps the state, in place of files.
+    pub store: Option<String>,
 }
 
 impl Flags {
@@ -102,6 +105,11 @@ impl Settings {
         let mut fields: Map<String, Value> = toml::from_str(text)?;
         if let Some(window) = fields.remove("window") {
             self.window = Some(u32::deserialize(window).context("invalid setting `window`")?);
+        }
+        if let Some(store) = fields.remove("store") {
+            let url = store.as_str().filter(|url| Store::is_url(url));
+            self.store =
+                Some(url.context("invalid setting `store`: expected a redis:// URL")?.into());
         }
         if let Some(prices) = fields.remove("prices") {
             self.apply_prices(prices)?;

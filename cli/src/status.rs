@@ -1,29 +1,33 @@
 //! `economizer status`, `forget` and `keep`: see what was learned, and overrule it.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use economizer::pricing::Lever;
 use economizer::{
     CacheLifetime, ContextStatus, Controller, HoldoutStatus, Ledger, MaskReason, Status, ToolStatus,
 };
-use economizer_store::{Repository, StateFile};
+use economizer_store::Store;
 
 use crate::agents::Project;
 use crate::effect;
 use crate::install::mask;
+use crate::settings::Settings;
 use crate::show::{self, Table, Unit};
 
 /// Which state a command is about.
 #[derive(Debug, clap::Args)]
 pub struct Which {
-    /// The state file [default: this repository's, for its one agent]
-    #[arg(long, value_name = "FILE")]
+    /// A state file, or a Redis server's URL [default: this repository's, for its one agent]
+    #[arg(long, value_name = "FILE|URL")]
     state: Option<PathBuf>,
     /// The agent, where this repository has states for several
-    #[arg(long, value_name = "NAME", conflicts_with = "state")]
+    #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    /// The scope, where requests named one
+    #[arg(long, value_name = "NAME")]
+    scope: Option<String>,
 }
 
 /// The arguments of `status`.
@@ -37,34 +41,33 @@ pub struct Args {
 }
 
 impl Which {
-    fn open(&self) -> Result<(StateFile, Controller)> {
-        let file = match (&self.state, &self.agent) {
-            (Some(path), _) => StateFile::new(path),
-            (None, Some(agent)) => StateFile::for_repository(".", agent)?,
-            (None, None) => only_state()?,
+    fn open(&self) -> Result<(Store, Controller)> {
+        let store = match &self.state {
+            Some(path) if !path.to_str().is_some_and(Store::is_url) => {
+                ensure!(self.agent.is_none(), "a state file is one agent's, so leave out --agent");
+                Store::at(path)
+            }
+            Some(url) => self.of_repository(url.to_str())?,
+            None => self.of_repository(Settings::of_user()?.store.as_deref())?,
         };
-        let controller = file
-            .load()?
-            .with_context(|| format!("there is no state at {}", file.path().display()))?;
-        Ok((file, controller))
+        let store = store.scoped(self.scope.as_deref());
+        let controller = store.load()?.with_context(|| format!("there is no state at {store}"))?;
+        Ok((store, controller))
     }
-}
 
-fn only_state() -> Result<StateFile> {
-    let folder = Repository::find(".")?.state_folder()?;
-    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|end| end == "json")).collect();
-    paths.sort();
-    match &paths[..] {
-        [] => {
-            bail!("this repository has no state; run `economizer install AGENT`, or give --state")
-        }
-        [path] => Ok(StateFile::new(path)),
-        _ => {
-            let agents: Vec<_> =
-                paths.iter().filter_map(|path| path.file_stem()?.to_str()).collect();
-            bail!("choose an agent with --agent: {}", agents.join(", "))
+    fn of_repository(&self, url: Option<&str>) -> Result<Store> {
+        let agents = match &self.agent {
+            Some(agent) => vec![agent.clone()],
+            None => Store::agents(url, Path::new("."), self.scope.as_deref())?,
+        };
+        match &agents[..] {
+            [] => {
+                bail!(
+                    "this repository has no state; run `economizer install AGENT`, or give --state"
+                )
+            }
+            [agent] => Ok(Store::open(url, ".", agent)?),
+            _ => bail!("choose an agent with --agent: {}", agents.join(", ")),
         }
     }
 }
@@ -85,10 +88,10 @@ pub fn forget(which: &Which, id: &str) -> Result<()> {
 ///
 /// When there is no such state or tool.
 pub fn keep(which: &Which, tool: &str) -> Result<()> {
-    let (file, _) = which.open()?;
-    let kept = file.update(|controller| controller.keep_tool(tool))?;
+    let (store, _) = which.open()?;
+    let kept = store.update(|controller| controller.keep_tool(tool))?;
     // Hooks keep every tool, whether or not their state knows its name.
-    match Project::with_state(&file) {
+    match Project::with_state(&store) {
         Some(project) => _ = mask::lift(&project)?,
         None => kept?,
     }

@@ -42,6 +42,11 @@ impl LockedFile {
         Ok(Self { path, _lock: lock })
     }
 
+    /// The file itself, behind any link.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The file's content, or `None` if there is no such file.
     ///
     /// # Errors

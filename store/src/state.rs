@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use economizer::Controller;
 
-use crate::{Error, LockedFile, Repository, Result, folders};
+use crate::{Error, Repository, Result, Store};
 
 /// The file that holds S for one repository and one agent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl StateFile {
     ///
     /// [`Error::State`] when the file is damaged or from a later release, or [`Error::Io`].
     pub fn load(&self) -> Result<Option<Controller>> {
-        folders::read(&self.path)?.map(|saved| self.parse(&saved)).transpose()
+        Store::at(&self.path).load()
     }
 
     /// Applies `change` to the newest state, or to a new controller, while no one else can.
@@ -46,24 +46,12 @@ impl StateFile {
     ///
     /// # Errors
     ///
-    /// As for [`Self::load`] and [`LockedFile::open`]. The file is then as it was.
+    /// As for [`Self::load`] and [`Store::update`]. The file is then as it was.
     pub fn update<T>(&self, change: impl FnOnce(&mut Controller) -> T) -> Result<T> {
-        let file = LockedFile::open(&self.path)?;
-        let before = file.read()?;
-        let loaded = before.as_deref().map(|saved| self.parse(saved)).transpose()?;
-        let mut controller = loaded.unwrap_or_default();
-        let result = change(&mut controller);
-        let after = controller.save().into_bytes();
-        if before.as_ref() != Some(&after) {
-            file.replace_durably(&after)?;
-        }
-        Ok(result)
-    }
-
-    fn parse(&self, saved: &[u8]) -> Result<Controller> {
-        str::from_utf8(saved)
-            .map_err(|error| economizer::Error::DamagedState { problem: error.to_string() })
-            .and_then(Controller::load)
-            .map_err(|cause| Error::State { place: self.path.display().to_string(), cause })
+        // A file is locked, so the change is tried only once.
+        let mut change = Some(change);
+        let result =
+            Store::at(&self.path).update(|state| change.take().map(|change| change(state)))?;
+        result.ok_or_else(|| Error::Locked { path: self.path.clone() })
     }
 }

@@ -125,11 +125,25 @@ impl Store {
     ///
     /// As for [`Self::load`], or [`Error::Locked`].
     pub fn update<T>(&self, mut change: impl FnMut(&mut Controller) -> T) -> Result<T> {
+        self.update_with_list(|controller, _| change(controller))
+    }
+
+    /// Does what [`Self::update`] does, and changes with the state the list that the command keeps
+    /// of the recorded runs in it. That list is bytes of the caller's own.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::update`].
+    pub fn update_with_list<T>(
+        &self,
+        mut change: impl FnMut(&mut Controller, &mut Option<Vec<u8>>) -> T,
+    ) -> Result<T> {
         let mut result = None;
-        self.backend.update(self.scope, &mut |saved| {
-            let mut controller = self.read(saved)?;
-            result = Some(change(&mut controller));
-            Ok(controller.save().into_bytes())
+        self.backend.update(self.scope, &mut |lasting| {
+            let mut controller = self.read(lasting.state.as_deref())?;
+            result = Some(change(&mut controller, &mut lasting.learned));
+            lasting.state = Some(controller.save().into_bytes());
+            Ok(())
         })?;
         result.ok_or_else(|| Error::Locked { path: self.to_string().into() })
     }
@@ -141,10 +155,23 @@ impl Store {
     ///
     /// As for [`Self::update`].
     pub fn learn(&self, trace: &Trace) -> Result<Learned> {
+        self.learn_with_list(trace, |controller, _| controller.learn(trace))
+    }
+
+    /// Does what [`Self::learn`] does, by `learn`, which is as for [`Self::update_with_list`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::update`].
+    pub fn learn_with_list<T>(
+        &self,
+        trace: &Trace,
+        learn: impl FnMut(&mut Controller, &mut Option<Vec<u8>>) -> T,
+    ) -> Result<T> {
         let transit = self.waiting.as_ref().and_then(|waiting| waiting.add(self.scope, trace).ok());
         // Earlier traces go first, since their order is the controller's clock.
         self.deliver_waiting();
-        let learned = self.update(|controller| controller.learn(trace))?;
+        let learned = self.update_with_list(learn)?;
         if let Some(transit) = transit {
             transit.delivered();
         }

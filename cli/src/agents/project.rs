@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use economizer_store::{LockedFile, Repository, StateFile};
+use economizer_store::{LockedFile, Repository, StateFile, Store};
 
 use super::Agent;
 
@@ -26,11 +26,11 @@ impl Project {
     }
 
     /// The project of the current folder that has this state, if it is the state of hooks.
-    pub fn with_state(state: &StateFile) -> Option<Self> {
+    pub fn with_state(state: &Store) -> Option<Self> {
         let agents = Agent::value_variants().iter();
         agents
             .flat_map(|&agent| Self::find(agent, Path::new(".")))
-            .find(|here| here.state == *state)
+            .find(|here| here.state.path() == state.to_string())
     }
 
     /// Holding this is the right to change the agent's settings.

@@ -1,7 +1,8 @@
 //! The two moments at which hooks need a project's state: a run begins, or a prompt is learned.
 
 use anyhow::Result;
-use economizer::{Host, Prices, Run, Task, Trace};
+use economizer::{Controller, Host, Prices, Run, Task, Trace};
+use economizer_store::{Error, Store};
 
 use super::dialect;
 use super::event::Event;
@@ -12,8 +13,11 @@ use crate::settings::Settings;
 /// The run lists no tools, so none is masked or credited.
 pub fn begin(project: &Project, event: &Event) -> Result<Run> {
     let settings = Settings::of_user()?;
-    let mut controller = project.state.load()?.unwrap_or_default();
-    controller.configure(settings.config.clone())?;
+    let controller = match store(project, &settings)?.controller() {
+        // Otherwise every event of the conversation would wait for the server again.
+        Err(Error::Unreachable { .. }) => Controller::new(settings.config.clone())?,
+        controller => controller?,
+    };
     let able = project.agent.harness().host();
     let host = Host {
         stop: able.stop && !event.sub_agent && dialect::of(project.agent).headless(),
@@ -33,14 +37,22 @@ pub fn begin(project: &Project, event: &Event) -> Result<Run> {
 }
 
 pub fn learn(project: &Project, trace: &Trace) -> Result<()> {
-    let config = Settings::of_user()?.config;
-    project.state.update(|controller| {
-        controller.configure(config)?;
-        let journal = Journal::beside(&project.state, controller);
+    let store = store(project, &Settings::of_user()?)?;
+    let learned = store.learn_with_list(trace, |controller, list| {
+        let journal = Journal::read(&store, controller, list);
         controller.learn(trace);
         let harness = project.agent.harness();
         // Only `economizer learn` needs the journal, and it reports one that it cannot use.
         _ = journal.and_then(|journal| journal.note_followed(controller, harness, trace));
-        Ok(())
-    })?
+    });
+    match learned {
+        // The trace waits on this machine, and goes with a later one.
+        Err(Error::Unreachable { .. }) => Ok(()),
+        learned => Ok(learned?),
+    }
+}
+
+fn store(project: &Project, settings: &Settings) -> Result<Store> {
+    let (url, root) = (settings.store.as_deref(), project.repository.root());
+    Ok(Store::open(url, root, project.agent.name())?.configured(settings.config.clone()))
 }

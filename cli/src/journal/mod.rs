@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use economizer::{Arrival, Controller, Trace};
-use economizer_store::{LockedFile, StateFile};
+use economizer_store::Store;
 
 use self::key::{Key, Keys};
 use self::stored::Entries;
@@ -39,34 +39,32 @@ impl Lesson {
     }
 }
 
-pub struct Journal {
-    file: LockedFile,
-    /// What the file held when it was opened.
+/// The store saves it together with the state.
+pub struct Journal<'a> {
+    bytes: &'a mut Option<Vec<u8>>,
+    /// What they held at first.
     saved: Entries,
     entries: Entries,
 }
 
-impl Journal {
-    /// The journal of `controller`, which is the state's content. The caller holds the state's lock.
-    pub fn beside(state: &StateFile, controller: &Controller) -> Result<Self> {
-        let mut journal = Self::open(state)?;
-        // The state has lost these: it was removed, or restored, or a kill came before its save.
-        let tasks = controller.status().tasks;
-        let Entries { learned_at, unconfirmed, .. } = &mut journal.entries;
-        learned_at.retain(|_, &mut at| at <= tasks);
-        unconfirmed.retain(|key| learned_at.contains_key(key));
-        Ok(journal)
-    }
-
-    fn open(state: &StateFile) -> Result<Self> {
-        let path = state.path().canonicalize().unwrap_or_else(|_| state.path().into());
-        let path = path.with_added_extension("learned");
-        let file = LockedFile::open(&path)?;
-        let saved = match file.read()? {
-            Some(saved) => Entries::read(&saved, path.display())?,
+impl<'a> Journal<'a> {
+    /// Reads the journal of `controller`, which is the state in `store`.
+    pub fn read(
+        store: &Store,
+        controller: &Controller,
+        bytes: &'a mut Option<Vec<u8>>,
+    ) -> Result<Self> {
+        let saved = match bytes {
+            Some(saved) => Entries::read(saved, format_args!("{store}.learned"))?,
             None => Entries::new(BTreeMap::new()),
         };
-        Ok(Self { file, entries: saved.clone(), saved })
+        let mut entries = saved.clone();
+        // The state has lost these: it was removed, or restored, or a kill came before its save.
+        let tasks = controller.status().tasks;
+        let Entries { learned_at, unconfirmed, .. } = &mut entries;
+        learned_at.retain(|_, &mut at| at <= tasks);
+        unconfirmed.retain(|key| learned_at.contains_key(key));
+        Ok(Self { bytes, saved, entries })
     }
 
     /// Notes that `controller` has just learned `trace` from a hook.
@@ -129,18 +127,17 @@ impl Journal {
     }
 
     /// Notes that the state which was taught these runs has been saved.
-    pub fn confirm(state: &StateFile, runs: &[Lesson]) -> Result<()> {
-        let mut journal = Self::open(state)?;
+    pub fn confirm(mut self, runs: &[Lesson]) -> Result<()> {
         for key in runs.iter().flat_map(Lesson::own_keys) {
-            journal.entries.unconfirmed.remove(&key);
+            self.entries.unconfirmed.remove(&key);
         }
-        journal.save()
+        self.save()
     }
 
     /// A hook comes here after every prompt, and only a conversation's first changes anything.
-    fn save(&self) -> Result<()> {
+    fn save(self) -> Result<()> {
         if self.entries != self.saved {
-            self.file.replace_durably(&serde_json::to_vec(&self.entries)?)?;
+            *self.bytes = Some(serde_json::to_vec(&self.entries)?);
         }
         Ok(())
     }

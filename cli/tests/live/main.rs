@@ -10,6 +10,7 @@ mod kills;
 mod machine;
 mod masks;
 mod originals;
+mod server;
 mod stops;
 mod transcripts;
 mod upgrade;

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write as _};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Backend, Change, Write};
+use super::{Backend, Change, Lasting, Write};
 use crate::folders::LIFETIME;
 use crate::scope::{self, Scope};
 use crate::{Error, LockedFile, Originals, Repository, Result, folders, locked};
@@ -71,12 +71,18 @@ impl Backend for Files {
 
     fn update(&self, scope: Scope, change: Change) -> Result<()> {
         let file = LockedFile::open(&self.state_path(scope))?;
-        let before = file.read()?;
-        let after = change(before.as_deref())?;
-        if before.as_ref() != Some(&after) {
-            file.replace_durably(&after)?;
+        let list = file.path().with_added_extension("learned");
+        let before = Lasting { state: file.read()?, learned: folders::read(&list)? };
+        let mut after = before.clone();
+        change(&mut after)?;
+        // The list goes first. After a kill in between, it can tell that the state lacks a run.
+        if let Some(learned) = after.learned.filter(|new| before.learned.as_ref() != Some(new)) {
+            LockedFile::open(&list)?.replace_durably(&learned)?;
         }
-        if let Some(repository) = self.repository.as_ref().filter(|_| before.is_none()) {
+        if let Some(state) = after.state.filter(|new| before.state.as_ref() != Some(new)) {
+            file.replace_durably(&state)?;
+        }
+        if let Some(repository) = self.repository.as_ref().filter(|_| before.state.is_none()) {
             // Now that the folder exists, this marks it as the repository's.
             _ = repository.state_folder();
         }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use super::{Backend, Change, Write};
+use super::{Backend, Change, Lasting, Write};
 use crate::folders::LIFETIME;
 use crate::scope::Scope;
 use crate::{Originals, Result};
 
 #[derive(Debug)]
 pub(crate) struct Memory {
-    states: Mutex<HashMap<Scope, Vec<u8>>>,
+    states: Mutex<HashMap<Scope, Lasting>>,
     conversations: Mutex<HashMap<(Scope, String), Journal>>,
     keys: Mutex<HashMap<(Scope, String), String>>,
     originals: Mutex<Originals>,
@@ -45,12 +45,13 @@ impl Backend for Memory {
     }
 
     fn state(&self, scope: Scope) -> Result<Option<Vec<u8>>> {
-        Ok(lock(&self.states).get(&scope).cloned())
+        Ok(lock(&self.states).get(&scope).and_then(|lasting| lasting.state.clone()))
     }
 
     fn update(&self, scope: Scope, change: Change) -> Result<()> {
         let mut states = lock(&self.states);
-        let after = change(states.get(&scope).map(Vec::as_slice))?;
+        let mut after = states.get(&scope).cloned().unwrap_or_default();
+        change(&mut after)?;
         states.insert(scope, after);
         Ok(())
     }

@@ -13,8 +13,16 @@ pub(crate) use self::files::Files;
 pub(crate) use self::memory::Memory;
 pub(crate) use self::redis::Redis;
 
-/// Changes saved state, which is absent at first. It may be tried more than once.
-pub(crate) type Change<'a> = &'a mut dyn FnMut(Option<&[u8]>) -> Result<Vec<u8>>;
+/// What lasts. Each part is absent until it is first saved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Lasting {
+    pub state: Option<Vec<u8>>,
+    /// The command's list of the recorded runs that the state has learned.
+    pub learned: Option<Vec<u8>>,
+}
+
+/// Changes what lasts. It may be tried more than once.
+pub(crate) type Change<'a> = &'a mut dyn FnMut(&mut Lasting) -> Result<()>;
 
 /// A write to a conversation's journal. It happens only if the journal is as its writer last saw it.
 pub(crate) struct Write<'a> {
@@ -38,7 +46,7 @@ pub(crate) trait Backend: Debug + Send + Sync {
 
     fn state(&self, scope: Scope) -> Result<Option<Vec<u8>>>;
 
-    /// Replaces the state, so that no other writer's change is lost.
+    /// Changes what lasts, so that no other writer's change is lost.
     fn update(&self, scope: Scope, change: Change) -> Result<()>;
 
     /// The id of the conversation that the first known key leads to.

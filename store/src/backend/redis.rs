@@ -9,7 +9,7 @@ use std::{fmt, process, thread};
 
 use redis::{Client, Cmd, Connection, FromRedisValue, RedisError, RedisResult, cmd};
 
-use super::{Backend, Change, Write};
+use super::{Backend, Change, Lasting, Write};
 use crate::folders::LIFETIME;
 use crate::scope::Scope;
 use crate::{Error, Result};
@@ -25,9 +25,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Writers that collided wait for a random time up to this, and so spread out.
 const MAX_PAUSE_MICROS: u64 = 20_000;
 
-const REPLACE_STATE: &str = "
-    if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
-    redis.call('SET', KEYS[1], ARGV[2])
+const REPLACE_LASTING: &str = "
+    for i = 1, 2 do if (redis.call('GET', KEYS[i]) or '') ~= ARGV[i] then return 0 end end
+    for i = 1, 2 do if ARGV[i + 2] ~= ARGV[i] then redis.call('SET', KEYS[i], ARGV[i + 2]) end end
     return 1";
 
 const WRITE_JOURNAL: &str = "
@@ -139,13 +139,23 @@ impl Backend for Redis {
     }
 
     fn update(&self, scope: Scope, change: Change) -> Result<()> {
-        let (key, started) = (self.key(scope, format_args!("state")), Instant::now());
+        let keys = ["state", "learned"].map(|name| self.key(scope, format_args!("{name}")));
+        let values =
+            |Lasting { state, learned }| (state.unwrap_or_default(), learned.unwrap_or_default());
+        let started = Instant::now();
         while started.elapsed() < PATIENCE {
-            let before = self.state(scope)?;
-            let after = change(before.as_deref())?;
-            let before = before.unwrap_or_default();
+            let (state, learned) = self.ask(cmd("MGET").arg(&keys))?;
+            let before = Lasting { state, learned };
+            let mut after = before.clone();
+            change(&mut after)?;
             if before == after
-                || self.ask(cmd("EVAL").arg((REPLACE_STATE, 1, &key, before, after)))?
+                || self.ask(cmd("EVAL").arg((
+                    REPLACE_LASTING,
+                    2,
+                    &keys,
+                    values(before),
+                    values(after),
+                )))?
             {
                 return Ok(());
             }
