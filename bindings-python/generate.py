@@ -19,7 +19,7 @@ from ._base import EconomizerError, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any, Literal, TypeAlias
 '''
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
@@ -32,6 +32,10 @@ METHODS = {
     def with_(self, overrides: Config | Mapping[str, object]) -> Config:
         """These settings with `overrides`, whose `presets` are applied first."""
         return _native._config_with(self, overrides)''',
+    "Edits": '''
+    def apply(self, history: Sequence[Message | Mapping[str, object]]) -> list[Message]:
+        """The history as it is to be sent."""
+        return _native._edits_apply(self, history)''',
     "Host": """
     library = staticmethod(_native._host_library)""",
     "Ledger": '''

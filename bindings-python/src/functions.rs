@@ -1,6 +1,6 @@
 //! Free functions. Those that start with `_` become methods of the generated classes.
 
-use economizer::{Config, Failure, Host, Ledger, Prices, Tool, Usage};
+use economizer::{Config, Edits, Failure, Host, Ledger, Message, Prices, Tool, Usage};
 use pyo3::prelude::*;
 
 use crate::errors::refusal;
@@ -67,4 +67,10 @@ pub fn tool_from_definition(definition: Defined) -> Vec<Out<Tool>> {
 #[pyfunction(name = "_usage_from_provider")]
 pub fn usage_from_provider(usage: Billed) -> Out<Usage> {
     Out(usage.0)
+}
+
+#[pyfunction(name = "_edits_apply")]
+pub fn edits_apply(edits: In<Edits>, history: Vec<In<Message>>) -> PyResult<Vec<Out<Message>>> {
+    let history: Vec<_> = history.into_iter().map(|message| message.0).collect();
+    caught(|| edits.0.apply(&history).into_iter().map(Out).collect())
 }

@@ -25,8 +25,8 @@ mod native {
     use crate::conversation::Conversation;
     #[pymodule_export]
     use crate::functions::{
-        config_paper, config_with, host_library, ledger_net, ledger_net_dollars, prices_cost,
-        redact, signature, tool_from_definition, usage_from_provider,
+        config_paper, config_with, edits_apply, host_library, ledger_net, ledger_net_dollars,
+        prices_cost, redact, signature, tool_from_definition, usage_from_provider,
     };
     #[pymodule_export]
     use crate::run::Run;

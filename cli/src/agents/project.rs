@@ -30,7 +30,7 @@ impl Project {
         let agents = Agent::value_variants().iter();
         agents
             .flat_map(|&agent| Self::find(agent, Path::new(".")))
-            .find(|here| here.state.path() == state.to_string())
+            .find(|here| here.state.path().display().to_string() == state.to_string())
     }
 
     /// Holding this is the right to change the agent's settings.
