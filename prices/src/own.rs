@@ -25,6 +25,9 @@ pub struct Overrides {
     pub cache_write_1h: Option<f64>,
     /// A token that the model wrote, as such a multiple.
     pub output: Option<f64>,
+    /// How long the provider keeps a cached prompt by default, in seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_seconds: Option<u32>,
 }
 
 impl Overrides {
@@ -37,6 +40,7 @@ impl Overrides {
             cache_write: self.cache_write.or(other.cache_write),
             cache_write_1h: self.cache_write_1h.or(other.cache_write_1h),
             output: self.output.or(other.output),
+            cache_seconds: self.cache_seconds.or(other.cache_seconds),
         }
     }
 
@@ -60,7 +64,7 @@ impl Overrides {
             cache_write: self.cache_write.unwrap_or(prices.cache_write),
             cache_write_1h: self.cache_write_1h.unwrap_or(prices.cache_write_1h),
             output: self.output.unwrap_or(prices.output),
-            ..prices
+            cache_seconds: self.cache_seconds.or(prices.cache_seconds),
         }
     }
 }
