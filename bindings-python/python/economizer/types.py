@@ -8,7 +8,7 @@ from ._base import EconomizerError, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any, Literal, TypeAlias
 
 
@@ -224,8 +224,9 @@ if TYPE_CHECKING:
     """How a trace relates to those learned before.
 
     - new: A new task, or another attempt at one.
-    - resumed: A conversation that was learned before and has gone on. Only its new prompts count.
-    - duplicate: It is among the last 2,000 traces, and changed nothing.
+    - resumed: A conversation that was learned before, and has since gone on, forked or been graded. Only
+    what is new in it counts.
+    - duplicate: All of it is in one of the last 2,000 traces, so it changed nothing.
     """
 else:
     Arrival = str
@@ -288,6 +289,30 @@ class CacheMarkers(Record):
     """The lifetime to ask for in every marker."""
     messages: list[int]
     """At most two messages, each to be marked on its last block."""
+
+
+class ToolsCacheMiss(Record, variant_of="CacheMiss"):
+    """The tools, or their order."""
+
+    kind: Literal["tools"] = "tools"
+
+
+class SystemCacheMiss(Record, variant_of="CacheMiss"):
+    """The system prompt."""
+
+    kind: Literal["system"] = "system"
+
+
+class MessageCacheMiss(Record, variant_of="CacheMiss"):
+    """A message that had been sent."""
+
+    kind: Literal["message"] = "message"
+    message: int
+    """Its index in the history. Of the results of one reply, the first is named."""
+
+
+CacheMiss: TypeAlias = ToolsCacheMiss | SystemCacheMiss | MessageCacheMiss
+"""The first thing in a request that differs from the one before, in the order that providers cache."""
 
 
 class OutputChange(Record, variant_of="Change"):
@@ -359,6 +384,10 @@ class ContextConfig(Record):
     """
     elision: Mode = "on"
     """Whether old outputs are elided when that pays. On by default, on a host that allows rewriting."""
+    exempt_tools: list[str] = []
+    """Tools whose outputs are never shaped, whatever their size. `*` stands for any text, as in
+    `mcp__*`.
+    """
     keep_alive: bool = False
     """Also advise keep-alive requests. Off by default: they spend money while the user is away."""
     keep_last_turns: int | None = None
@@ -522,9 +551,9 @@ class OutputStatus(Record):
     activity: Activity
     """The kind of output."""
     bulk: float
-    """From shortening large outputs. They are shortened when positive."""
+    """From shortening large and huge outputs. Each size is shortened on its own evidence."""
     routine: float
-    """From dropping passing tests, progress lines, echoes and repeats. They stay when negative."""
+    """From dropping passing tests, echoes and repeats. They stay when negative."""
 
 
 class ContextStatus(Record):
@@ -537,7 +566,7 @@ class ContextStatus(Record):
     outputs: list[OutputStatus]
     """Each kind of output that could have been cut."""
     warm_elision: float
-    """What eliding old outputs on a warm cache would have gained lately, in uncached input tokens."""
+    """What folding on a warm cache gained lately, or would have, in uncached input tokens."""
 
 
 if TYPE_CHECKING:
@@ -546,14 +575,14 @@ if TYPE_CHECKING:
     ]
     """What shaping did to some lines.
 
-    - noise: Colour codes, and text that a terminal would have overwritten, were removed.
+    - noise: Decorative colour codes, or the earlier states of a progress bar, were removed.
     - layout: Line numbers lost their padding, or matches were grouped under their file. Nothing is lost.
-    - numbers: In a read tool's long listing, only every tenth line kept its number.
-    - routine: Passing tests and progress lines were counted instead of listed.
-    - echo: An edit tool's echo of the file was left out.
-    - repeat: Lines that the model can still see were referred to.
-    - bulk: The least relevant lines of a large output were left out, or very long lines were clipped.
-    - page: A recalled original was sent one page at a time.
+    - numbers: In a read tool's long listing, only every tenth line kept its number. Nothing is lost.
+    - routine: Passing tests were counted instead of listed.
+    - echo: An edit tool's echo of lines that the model wrote or saw was left out.
+    - repeat: Lines that the model can still see were referred to. Nothing is lost.
+    - bulk: Lines or records of a large output were left out, or very long lines were clipped.
+    - page: A recalled original was sent in part: one page, or the lines that were asked for.
     """
 else:
     CutKind = str
@@ -601,6 +630,10 @@ class Edits(Record):
     """ΔP: text to add to the end of the system prompt. It may be empty."""
     stop: str | None = None
     """When set, do not send the request: the run is stuck, and this says why."""
+
+    def apply(self, history: Sequence[Message | Mapping[str, object]]) -> list[Message]:
+        """The history as it is to be sent."""
+        return _native._edits_apply(self, history)
 
 
 class Elided(Record):
@@ -808,6 +841,10 @@ class Host(Record):
     """It applies rewrites to history that was already sent."""
     set_cache_lifetime: bool = False
     """It asks the provider for the cache lifetime that the policy advises."""
+    short_memory: bool = False
+    """It loads and saves the run at every call, so the run stays small by remembering only recent
+    outputs. A host that rewrites needs them all, and this has no effect there.
+    """
     stop: bool = True
     """It ends a run on an abort."""
 
@@ -1008,21 +1045,22 @@ if TYPE_CHECKING:
 else:
     Outcome = str
 if TYPE_CHECKING:
-    OverwriteReason: TypeAlias = Literal["small_change", "unread"]
+    OverwriteReason: TypeAlias = Literal["small_change", "unread", "marker"]
     """Why a write counts as an `Overwrite`.
 
     - small_change: It changed little of a file that the run had seen.
     - unread: It replaced a file that the run had never read.
+    - marker: It put a marker from a shortened output in place of the text that the marker stands for.
     """
 else:
     OverwriteReason = str
 
 
 class Overwrite(Record):
-    """A whole-file write that should have been an edit."""
+    """A whole-file write that should have been an edit, or any write that holds one of our markers."""
 
     message: str | None = None
-    """Advice for the agent. Only a run's first overwrite has it."""
+    """Advice for the agent. Of the wasteful writes, only a run's first has it."""
     path: str
     """The file, repository-relative where possible."""
     reason: OverwriteReason
@@ -1462,6 +1500,8 @@ class Rewrite(Record):
     """The turns, from 1, whose thinking blocks must go for good: each is bound to text that changed."""
     elided: list[Elided]
     """Results to replace with stubs. Their calls stay."""
+    folded_through: int | None = None
+    """In a `Conversation`, the last turn that a fold replaced whole."""
     reason: RewriteReason
     """Why now."""
     summary: Summary | None = None
@@ -1482,6 +1522,10 @@ class Prices(Record):
 
     cache_read: float = 0.1
     """A token read from the prompt cache."""
+    cache_seconds: int | None = None
+    """How long the provider keeps a cached prompt by default, in seconds. Without it that is five
+    minutes where writes are billed, and otherwise thirty.
+    """
     cache_write: float = 1.25
     """A token written to the five-minute cache, where the provider reports writes."""
     cache_write_1h: float = 2.0
@@ -1793,7 +1837,7 @@ class Step(Record):
     output: str
     """The text to send as the call's result. It is the tool's own when `cuts` is empty."""
     overwrite: Overwrite | None = None
-    """Set when it wrote a whole file where an edit would have done."""
+    """Set when it wrote a whole file where an edit would have done, or wrote one of our markers."""
 
 
 class Tool(Record):
@@ -1901,6 +1945,7 @@ __all__ = [
     "CacheAdvice",
     "CacheLifetime",
     "CacheMarkers",
+    "CacheMiss",
     "CallChange",
     "Change",
     "Config",
@@ -1948,6 +1993,7 @@ __all__ = [
     "MaskReason",
     "Masked",
     "Message",
+    "MessageCacheMiss",
     "MissingFreshness",
     "Mode",
     "ModelTier",
@@ -2008,6 +2054,7 @@ __all__ = [
     "Step",
     "Stuck",
     "Summary",
+    "SystemCacheMiss",
     "Task",
     "TaskScope",
     "TestsFailedPipelineEvent",
@@ -2015,6 +2062,7 @@ __all__ = [
     "Tool",
     "ToolCall",
     "ToolStatus",
+    "ToolsCacheMiss",
     "ToolsConfig",
     "Track",
     "Turn",

@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 JOB = json.load(sys.stdin)
-OPTIONS = JOB["options"]
+# The scripted provider bills every model's cache alike.
+PRICES = {"cache_read": 0.1, "cache_write": 1.25, **JOB["options"]["prices"]}
+OPTIONS = {**JOB["options"], "prices": PRICES, "single_user": True}
 
 
 def execute(tool, arguments):
