@@ -82,7 +82,8 @@ def comparable(value):
         case str() if len(value.encode()) > LONGEST_TEXT:
             return f"<{len(value.encode())} bytes, {workflow.design_fingerprint(value)}>"
         case dict():
-            return {key: comparable(each) for key, each in value.items() if each is not None}
+            given = ((key, each) for key, each in value.items() if each is not None)
+            return {key: comparable(each) for key, each in given if each is not False}
         case list():
             return [comparable(each) for each in value]
     if hasattr(value, "to_dict"):
