@@ -32,7 +32,7 @@ macro_rules! hinted {
 }
 
 hinted! {
-    records: AgentRole, AgentTools, Answered, Config, Edits, Failure, FailureReport, Freshness, Handoff,
+    records: AgentRole, AgentTools, Answered, Config, Decision, Edits, Failure, FailureReport, Freshness, Handoff,
         Host, Learned, Ledger, LostEdit, Message, PipelineConfig, PipelineEvent, PipelineStep, Policy,
         Preparation, Prices, Request, Route, Routing, SkillTools, Status, Step, Task, TaskScope, Tool,
         Usage;

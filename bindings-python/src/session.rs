@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use economizer::{
-    Answered, Call, Config, Edits, Host, HostRequest, Message, Outcome, Policy, Request, Task,
+    Answered, Call, Config, Decision, Edits, Host, HostRequest, Message, Outcome, Policy, Request,
+    Task,
 };
 use economizer_prices::Overrides;
 use economizer_store::{Opening, Options, Reply, Routed, SessionRequest};
@@ -21,6 +22,9 @@ use crate::trace::Trace;
 
 /// A call's tool and input, its reply if it has one, and whether that is an error.
 type RoutedFields<'py> = (String, Bound<'py, PyAny>, Option<String>, bool);
+
+/// The traces for the user's own store to learn, the decisions, and the first fault.
+type News = (Vec<Trace>, Vec<Out<Decision>>, Option<String>);
 
 /// The conversations of one kind of agent.
 #[pyclass(frozen, name = "_Sessions", module = "economizer")]
@@ -193,10 +197,10 @@ impl Session {
         self.0.detached(py, |held| held.session.finish(outcome.0).map(Trace))
     }
 
-    /// The traces for the user's own store to learn, and the first fault.
-    fn take(&self, py: Python) -> PyResult<(Vec<Trace>, Option<String>)> {
+    fn take(&self, py: Python) -> PyResult<News> {
         self.0.with(py, |Held { session, .. }| {
-            (session.take_traces().into_iter().map(Trace).collect(), session.take_fault())
+            let traces = session.take_traces().into_iter().map(Trace).collect();
+            (traces, session.take_decisions().into_iter().map(Out).collect(), session.take_fault())
         })
     }
 }
@@ -296,10 +300,10 @@ impl EventSession {
         self.0.with(py, |session| session.restore(&saved))
     }
 
-    /// The traces for the user's own store to learn, and the first fault.
-    fn take(&self, py: Python) -> PyResult<(Vec<Trace>, Option<String>)> {
+    fn take(&self, py: Python) -> PyResult<News> {
         self.0.with(py, |session| {
-            (session.take_traces().into_iter().map(Trace).collect(), session.take_fault())
+            let traces = session.take_traces().into_iter().map(Trace).collect();
+            (traces, session.take_decisions().into_iter().map(Out).collect(), session.take_fault())
         })
     }
 }

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypedDict
 
 from ._native import Run, Trace, _Sessions
 from ._store import FileStore, RedisStore
-from .types import Answered, Config, Host, Learned, Outcome, Prices, Request, Task
+from .types import Answered, Config, Decision, Host, Learned, Outcome, Prices, Request, Task
 
 
 class Store(Protocol):
@@ -55,6 +55,10 @@ class Options(TypedDict, total=False):
     """Says how a run went once the agent has stopped by itself. Without it, that is unknown."""
     on_finish: Callable[[Trace], object]
     """Is given each finished run, with its outcome and ledger."""
+    on_decision: Callable[[Decision, Any], object]
+    """Is given each decision as it is made, with what `request_id` gives."""
+    request_id: Callable[[Any], object]
+    """Gives your own id for the current request. It is given what a `scope` function is."""
     log: str | os.PathLike[str]
     """A task log to append each run to, for `economizer replay`."""
 

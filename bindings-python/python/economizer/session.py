@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypedDict
 
 from ._answers import answer_requests, answer_requests_async
+from ._decisions import record
 from ._native import Controller, Run, _EventSession, _Session, _Store
 from ._options import Options as Options
 from ._options import Setup as Setup
 from ._options import Store as Store
 from ._options import begin
-from .types import Answered, Edits, Host, Message, Outcome, OwnTool, Policy, Request, Task
+from .types import Answered, Decision, Edits, Host, Message, Outcome, OwnTool, Policy, Request, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Session:
     def __init__(self, agent: "str | Setup", options: Options | None = None, context: Any = None):
         """`context` is what a `scope` function is given."""
         self._setup = agent if isinstance(agent, Setup) else Setup(agent, options or {})
-        self._scope = self._setup.scope(context)
+        self._context, self._scope = context, self._setup.scope(context)
         self._requests = self._setup.native.session()
         self._events = self._setup.native.event_session(self._scope)
         self._native: _Session | _EventSession = self._requests
@@ -138,17 +139,28 @@ class Session:
         """Keeps an error inside the block from reaching the agent."""
         try:
             yield
-            traces, fault = self._native.take()
+            traces, decisions, fault = self._native.take()
             if fault and not self._failed:
                 logger.error("%s: %s", FAULT, fault)
                 self._failed = True
             if own_store := self._setup.own_store:
                 for trace in traces:
                     own_store.learn(trace)
+            if decisions:
+                self._tell(decisions)
         except Exception:
             if not self._failed:
                 logger.exception(FAULT)
             self._failed = True
+
+    def _tell(self, decisions: list[Decision]) -> None:
+        options = self._setup.options
+        request_id = read(self._context) if (read := options.get("request_id")) else None
+        for decision in decisions:
+            record(self._setup.agent, decision, request_id)
+            if on_decision := options.get("on_decision"):
+                with self.contained():
+                    on_decision(decision, request_id)
 
     def _set_request(
         self, kept: int, added: Sequence[Any], tools: Sequence[object] | None, details: Details

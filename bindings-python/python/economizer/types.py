@@ -383,7 +383,7 @@ class ContextConfig(Record):
     lower rewrites the cache more often.
     """
     elision: Mode = "on"
-    """Whether old outputs are elided when that pays. On by default, on a host that allows rewriting."""
+    """Whether old history is folded when that pays. On by default, on a host that allows rewriting."""
     exempt_tools: list[str] = []
     """Tools whose outputs are never shaped, whatever their size. `*` stands for any text, as in
     `mcp__*`.
@@ -427,12 +427,12 @@ class GuardConfig(Record):
     """How the guard sets the turn budget B, and when it steps in."""
 
     abort_repeats: int = 8
-    """With `progress`: how many rounds of a failing loop get an abort. A loop without a failure
-    gets three times as many calls. Default: 8.
+    """With `progress`: how many rounds of an exact, failing loop get an abort. A loop without a
+    failure gets three times as many calls. Default: 8.
     """
     backstop: float = 1.25
-    """The multiple of B past which a stalled run is stopped, whatever a judge says. Lower saves
-    more and stops more good runs. Default: 1.25; the paper has 2.5.
+    """The multiple of B past which a stalled run may be stopped, whatever a judge says. Lower
+    saves more and stops more good runs. Default: 1.25; the paper has 2.5.
     """
     confidence: float = 0.7
     """The confidence, from 0 to 1, at which a verdict of "stuck" acts. Default: 0.7."""
@@ -457,6 +457,10 @@ class GuardConfig(Record):
     """
     signature: SignatureRule = "cause"
     """What makes two failures the same. Default: their cause."""
+    stop_over_budget: bool = False
+    """With `progress`: whether to stop such a run before the repository's graded runs have shown
+    that they do not recover. It can lose solved tasks. Default: false.
+    """
 
 
 class SkillsConfig(Record):
@@ -533,6 +537,10 @@ class Config(Record):
     """What the model is sent."""
     guard: GuardConfig = GuardConfig()
     """B: the budget, redirects and aborts."""
+    holdout: float = 0.0
+    """The share of conversations to leave untouched, so that the status can measure what the
+    others saved. From 0 to 0.5. Default 0, since those conversations save nothing.
+    """
     skills: SkillsConfig = SkillsConfig()
     """ΔP: the lines added to the prompt."""
     tools: ToolsConfig = ToolsConfig()
@@ -597,6 +605,207 @@ class Cut(Record):
     """To how many lines."""
 
 
+class IdleMaskReason(Record, variant_of="MaskReason"):
+    """It has gone uncalled for too long."""
+
+    kind: Literal["idle"] = "idle"
+    tasks: int
+    """The tasks in a row that listed it and did not call it."""
+
+
+class OnDemandMaskReason(Record, variant_of="MaskReason"):
+    """Loading it on demand is cheaper than sending its schema on every turn."""
+
+    kind: Literal["on_demand"] = "on_demand"
+    saving: float
+    """The expected saving per task, in uncached input tokens, with misses charged."""
+
+
+class IrrelevantMaskReason(Record, variant_of="MaskReason"):
+    """It was never called here, and the relevance judge ruled it out for this task."""
+
+    kind: Literal["irrelevant"] = "irrelevant"
+
+
+class ExcludedMaskReason(Record, variant_of="MaskReason"):
+    """The settings leave it out."""
+
+    kind: Literal["excluded"] = "excluded"
+
+
+MaskReason: TypeAlias = (
+    IdleMaskReason | OnDemandMaskReason | IrrelevantMaskReason | ExcludedMaskReason
+)
+"""Why a tool is masked."""
+
+
+class Masked(Record):
+    """A tool that a run does not load."""
+
+    reason: MaskReason
+    """Why it is left out."""
+    tool: str
+    """The tool's name."""
+
+
+if TYPE_CHECKING:
+    OverwriteReason: TypeAlias = Literal["small_change", "unread", "marker"]
+    """Why a write counts as an `Overwrite`.
+
+    - small_change: It changed little of a file that the run had seen.
+    - unread: It replaced a file that the run had never read.
+    - marker: It put a marker from a shortened output in place of the text that the marker stands for.
+    """
+else:
+    OverwriteReason = str
+
+
+class PaysRewriteReason(Record, variant_of="RewriteReason"):
+    """It is expected to lower the bill."""
+
+    kind: Literal["pays"] = "pays"
+    cold_cache: bool
+    """The cache had expired, so the write was due anyway."""
+    expected_gain: float
+    """By this many uncached input tokens, with the cache write and re-fetches charged."""
+
+
+class OverflowRewriteReason(Record, variant_of="RewriteReason"):
+    """The context is close to the window."""
+
+    kind: Literal["overflow"] = "overflow"
+    fill: float
+    """The share of the window that it filled."""
+
+
+class AgeRewriteReason(Record, variant_of="RewriteReason"):
+    """The settings keep only the last turns' outputs."""
+
+    kind: Literal["age"] = "age"
+
+
+RewriteReason: TypeAlias = PaysRewriteReason | OverflowRewriteReason | AgeRewriteReason
+"""Why history is rewritten."""
+
+
+class HeldOutDecision(Record, variant_of="Decision"):
+    """The holdout leaves this conversation untouched."""
+
+    kind: Literal["held_out"] = "held_out"
+
+
+class PrefixDecision(Record, variant_of="Decision"):
+    """Lines were added to the system prompt."""
+
+    kind: Literal["prefix"] = "prefix"
+    bytes: int
+    """Their length."""
+
+
+class MaskedDecision(Record, variant_of="Decision"):
+    """Tools were left out."""
+
+    kind: Literal["masked"] = "masked"
+    tools: list[Masked]
+    """Which, and why."""
+
+
+class ShapedDecision(Record, variant_of="Decision"):
+    """An output was made smaller."""
+
+    kind: Literal["shaped"] = "shaped"
+    call: int
+    """The call's number in the run, from 1."""
+    cuts: list[Cut]
+    """What was done, and to how many lines."""
+
+
+class OverwriteDecision(Record, variant_of="Decision"):
+    """The agent was told about a write of a whole file."""
+
+    kind: Literal["overwrite"] = "overwrite"
+    call: int
+    """The call that wrote it."""
+    reason: OverwriteReason
+    """What was wrong with that."""
+
+
+class RedirectDecision(Record, variant_of="Decision"):
+    """The agent was told that it is stuck."""
+
+    kind: Literal["redirect"] = "redirect"
+    call: int
+    """The call that showed it."""
+    reason: Stuck
+    """The rule that fired."""
+
+
+class NoticeDecision(Record, variant_of="Decision"):
+    """The person was told that the agent is stuck, since the host cannot stop it."""
+
+    kind: Literal["notice"] = "notice"
+    call: int
+    """The call that showed it."""
+    reason: Stuck
+    """The rule that fired."""
+
+
+class StopDecision(Record, variant_of="Decision"):
+    """The run was stopped."""
+
+    kind: Literal["stop"] = "stop"
+    call: int
+    """The call that showed it to be stuck."""
+    reason: Stuck
+    """The rule that fired."""
+
+
+class FoldDecision(Record, variant_of="Decision"):
+    """Old history was shortened."""
+
+    kind: Literal["fold"] = "fold"
+    elided: int
+    """How many single outputs gave way to stubs."""
+    reason: RewriteReason
+    """Why now."""
+    through_turn: int | None = None
+    """The last turn that was replaced whole, if any was."""
+
+
+class CacheMarkersDecision(Record, variant_of="Decision"):
+    """Cache markers were added to a request that had none."""
+
+    kind: Literal["cache_markers"] = "cache_markers"
+    lifetime: CacheLifetime
+    """The lifetime that they ask for."""
+
+
+class CacheMissDecision(Record, variant_of="Decision"):
+    """A response missed a cache that was still warm."""
+
+    kind: Literal["cache_miss"] = "cache_miss"
+    change: CacheMiss
+    """What the host had changed."""
+
+
+Decision: TypeAlias = (
+    HeldOutDecision
+    | PrefixDecision
+    | MaskedDecision
+    | ShapedDecision
+    | OverwriteDecision
+    | RedirectDecision
+    | NoticeDecision
+    | StopDecision
+    | FoldDecision
+    | CacheMarkersDecision
+    | CacheMissDecision
+)
+"""One thing that the controller did or noticed. It holds counts, reasons and the names of tools,
+and never the text of a prompt, a call or an output.
+"""
+
+
 class OwnTool(Record):
     """The definition of a tool that the controller provides."""
 
@@ -634,6 +843,41 @@ class Edits(Record):
     def apply(self, history: Sequence[Message | Mapping[str, object]]) -> list[Message]:
         """The history as it is to be sent."""
         return _native._edits_apply(self, history)
+
+
+class Group(Record):
+    """One side of an `Effect`."""
+
+    conversations: int
+    """How many were counted."""
+    mean: float
+    """Their mean cost, or the share of them that succeeded."""
+    missing: int
+    """How many more it takes to give an interval."""
+
+
+class Estimate(Record):
+    """A figure and its 95% confidence interval."""
+
+    high: float
+    """Its upper end."""
+    low: float
+    """The interval's lower end."""
+    value: float
+    """What was measured."""
+
+
+class Effect(Record):
+    """How one group of conversations differs from another."""
+
+    baseline: Group
+    """The conversations that were left untouched."""
+    change: Estimate | None = None
+    """From the first to the second: in percent for cost, and in percentage points for success. It
+    is absent while a group is too small, or has cost nothing.
+    """
+    treated: Group
+    """The others."""
 
 
 class Elided(Record):
@@ -817,6 +1061,19 @@ class Handoff(Record):
     """How it ended."""
 
 
+class HoldoutStatus(Record):
+    """What the controller did to real bills, measured against the conversations that it left alone."""
+
+    cost: Effect
+    """The cost of a conversation."""
+    in_dollars: bool
+    """Whether costs are in dollars. If any lacked a price, they are in uncached input tokens."""
+    needed: int | None = None
+    """About how many more conversations it takes to measure the cost. Absent with the holdout off."""
+    success: Effect | None = None
+    """Success among the runs with an outcome, once any has succeeded. An aborted run has failed."""
+
+
 class Host(Record):
     """What the host can do. The controller counts on nothing else.
 
@@ -943,49 +1200,6 @@ class LostEdit(Record):
     """The skill's name."""
 
 
-class IdleMaskReason(Record, variant_of="MaskReason"):
-    """It has gone uncalled for too long."""
-
-    kind: Literal["idle"] = "idle"
-    tasks: int
-    """The tasks in a row that listed it and did not call it."""
-
-
-class OnDemandMaskReason(Record, variant_of="MaskReason"):
-    """Loading it on demand is cheaper than sending its schema on every turn."""
-
-    kind: Literal["on_demand"] = "on_demand"
-    saving: float
-    """The expected saving per task, in uncached input tokens, with misses charged."""
-
-
-class IrrelevantMaskReason(Record, variant_of="MaskReason"):
-    """It was never called here, and the relevance judge ruled it out for this task."""
-
-    kind: Literal["irrelevant"] = "irrelevant"
-
-
-class ExcludedMaskReason(Record, variant_of="MaskReason"):
-    """The settings leave it out."""
-
-    kind: Literal["excluded"] = "excluded"
-
-
-MaskReason: TypeAlias = (
-    IdleMaskReason | OnDemandMaskReason | IrrelevantMaskReason | ExcludedMaskReason
-)
-"""Why a tool is masked."""
-
-
-class Masked(Record):
-    """A tool that a run does not load."""
-
-    reason: MaskReason
-    """Why it is left out."""
-    tool: str
-    """The tool's name."""
-
-
 class ToolCall(Record):
     """A call in one of the model's messages."""
 
@@ -1044,16 +1258,6 @@ if TYPE_CHECKING:
     """
 else:
     Outcome = str
-if TYPE_CHECKING:
-    OverwriteReason: TypeAlias = Literal["small_change", "unread", "marker"]
-    """Why a write counts as an `Overwrite`.
-
-    - small_change: It changed little of a file that the run had seen.
-    - unread: It replaced a file that the run had never read.
-    - marker: It put a marker from a shortened output in place of the text that the marker stands for.
-    """
-else:
-    OverwriteReason = str
 
 
 class Overwrite(Record):
@@ -1454,34 +1658,6 @@ class Policy(Record):
     """U: the names of the host's tools to load, in the catalogue's order."""
 
 
-class PaysRewriteReason(Record, variant_of="RewriteReason"):
-    """It is expected to lower the bill."""
-
-    kind: Literal["pays"] = "pays"
-    cold_cache: bool
-    """The cache had expired, so the write was due anyway."""
-    expected_gain: float
-    """By this many uncached input tokens, with the cache write and re-fetches charged."""
-
-
-class OverflowRewriteReason(Record, variant_of="RewriteReason"):
-    """The context is close to the window."""
-
-    kind: Literal["overflow"] = "overflow"
-    fill: float
-    """The share of the window that it filled."""
-
-
-class AgeRewriteReason(Record, variant_of="RewriteReason"):
-    """The settings keep only the last turns' outputs."""
-
-    kind: Literal["age"] = "age"
-
-
-RewriteReason: TypeAlias = PaysRewriteReason | OverflowRewriteReason | AgeRewriteReason
-"""Why history is rewritten."""
-
-
 class Summary(Record):
     """One message in place of the oldest turns."""
 
@@ -1809,6 +1985,8 @@ class Status(Record):
     """The evidence on shaping, elision and the cache."""
     guard: GuardStatus
     """The budget, and what the guard has done."""
+    holdout: HoldoutStatus | None = None
+    """What the holdout has measured, if it was ever on."""
     ledger: Ledger
     """The sum of every task's ledger."""
     skills: list[SkillStatus]
@@ -1945,7 +2123,9 @@ __all__ = [
     "CacheAdvice",
     "CacheLifetime",
     "CacheMarkers",
+    "CacheMarkersDecision",
     "CacheMiss",
+    "CacheMissDecision",
     "CallChange",
     "Change",
     "Config",
@@ -1959,6 +2139,7 @@ __all__ = [
     "CutKind",
     "CycleStuck",
     "DamagedStateError",
+    "Decision",
     "DescribeRoute",
     "DirectRoute",
     "DispatchRoute",
@@ -1968,17 +2149,23 @@ __all__ = [
     "DropThinkingChange",
     "Duty",
     "Edits",
+    "Effect",
     "Elided",
+    "Estimate",
     "ExcludedMaskReason",
     "Failure",
     "FailureArea",
     "FailureReport",
     "FinishedPipelineEvent",
+    "FoldDecision",
     "Freshness",
+    "Group",
     "GuardConfig",
     "GuardStatus",
     "Handoff",
     "HandoffStatus",
+    "HeldOutDecision",
+    "HoldoutStatus",
     "Host",
     "IdleMaskReason",
     "InvalidConfigError",
@@ -1992,6 +2179,7 @@ __all__ = [
     "MalformedTextError",
     "MaskReason",
     "Masked",
+    "MaskedDecision",
     "Message",
     "MessageCacheMiss",
     "MissingFreshness",
@@ -2000,6 +2188,7 @@ __all__ = [
     "NewerStateError",
     "NoNewsStuck",
     "NotFoundError",
+    "NoticeDecision",
     "NotifyAction",
     "OnDemandMaskReason",
     "Outcome",
@@ -2008,6 +2197,7 @@ __all__ = [
     "OverBudgetStuck",
     "OverflowRewriteReason",
     "Overwrite",
+    "OverwriteDecision",
     "OverwriteReason",
     "OwnTool",
     "PathRule",
@@ -2019,11 +2209,13 @@ __all__ = [
     "PipelineRoute",
     "PipelineStep",
     "Policy",
+    "PrefixDecision",
     "Preparation",
     "Prices",
     "QueuedSkillState",
     "RecallRoute",
     "RedirectAction",
+    "RedirectDecision",
     "RefusedAnswered",
     "RejectedPipelineEvent",
     "RemoveChange",
@@ -2039,6 +2231,7 @@ __all__ = [
     "Route",
     "Routing",
     "SameFailureStuck",
+    "ShapedDecision",
     "SignatureRule",
     "SkillChange",
     "SkillEvidence",
@@ -2052,6 +2245,7 @@ __all__ = [
     "StaleFreshness",
     "Status",
     "Step",
+    "StopDecision",
     "Stuck",
     "Summary",
     "SystemCacheMiss",
