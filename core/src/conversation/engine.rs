@@ -25,7 +25,7 @@ pub(super) struct Engine {
     pub player: Player,
     knowledge: Knowledge,
     /// The rounds of the last request.
-    rounds: Vec<Round>,
+    pub rounds: Vec<Round>,
     /// What the host changed for the last request, if the cache was still warm.
     change: Option<CacheMiss>,
     /// The same, once the response has shown that it mattered.

@@ -232,6 +232,13 @@ impl Conversation {
         keys
     }
 
+    /// For a store: the first of [`Conversation::keys`] for the last request, whose system prompt
+    /// this is. It reads no history again.
+    pub fn key(&self, system: &str) -> u64 {
+        let rounds = self.engine().into_iter().flat_map(|engine| &engine.rounds);
+        rounds.fold(hash::of(system), |key, round| round.hashes.chain(key))
+    }
+
     /// For a store: whether `request` repeats the last one, or adds one reply and its results.
     /// Otherwise another stored conversation may be the better one to carry on.
     pub fn is_continued_by(&self, request: &HostRequest) -> bool {

@@ -249,13 +249,12 @@ impl Session {
     fn edit(&mut self, request: &SessionRequest, mut run: Option<Run>) -> Option<Edits> {
         let store = self.setup.store.scoped(request.scope);
         let mut host = HostRequest { now: request.request.now.or_else(now), ..request.request };
-        let keys = keys(&host);
         for _ in 0..MAX_ATTEMPTS {
             if !self.is_following(&store) {
                 host.unchanged = 0;
                 // The host has just been told by `task` that there is none.
                 if run.is_none() {
-                    self.find(&store, &keys, &host);
+                    self.find(&store, &keys(&host), &host);
                 }
             }
             if self.open.is_none() {
@@ -273,13 +272,14 @@ impl Session {
             let edits = self.faults.check(open.conversation.request(&host))?.clone();
             (open.model, open.has_seen_history) = (request.model.map(str::to_owned), true);
 
-            let is_new = open.notes.key != keys[0];
+            let key = name(open.conversation.key(host.system));
+            let is_new = open.notes.key != key;
             if self.setup.options.log.is_some() {
                 let entries = logged(open, &host, &edits, is_new, is_continued);
                 entries.into_iter().for_each(|entry| open.notes.add(Note::Log(entry)));
             }
             if is_new {
-                open.notes.add(Note::Request(keys[0].clone()));
+                open.notes.add(Note::Request(key));
             }
             // With the store away, the conversation goes on from memory and is saved later.
             if self.faults.check(open.save()) == Some(false) {
@@ -342,7 +342,11 @@ impl Drop for Session {
 }
 
 fn keys(request: &HostRequest) -> Vec<String> {
-    Conversation::keys(request).iter().map(|key| format!("{key:016x}")).collect()
+    Conversation::keys(request).into_iter().map(name).collect()
+}
+
+fn name(key: u64) -> String {
+    format!("{key:016x}")
 }
 
 /// The edits for a request that goes out as it came. Earlier ones may have been edited, and the
