@@ -29,6 +29,7 @@ from economizer.session import Options, Session, with_prefix
 Block = dict[str, Any]
 
 MODEL = "claude-sonnet-5-5"
+CACHED = {"cache_control": {"type": "ephemeral"}}
 SYSTEM = "You are a software engineer. Work in the current folder until the task is done."
 BASH: ToolParam = {
     "name": "bash",
@@ -61,9 +62,7 @@ def solve(
     # Leaving the block learns from the run, also on an exception or Ctrl-C.
     with Session("anthropic-loop", {"single_user": True, **options}) as session:
         while True:
-            edits = session.request(
-                history, tools, system=system, model=MODEL, lacks_cache_markers=True
-            )
+            edits = session.request(history, tools, system=system, model=MODEL)
             if edits.stop:
                 break
             request = edited(edits, system, tools, history, blocks)
@@ -108,18 +107,15 @@ def edited(
                 sent[at] = [block for block in sent[at] if not block["type"].endswith("thinking")]
             case RemoveChange(start=start, end=end):
                 sent[start:end] = [[]] * (end - start)
-    prompt: Block = {"type": "text", "text": with_prefix(system, edits.prefix)}
-    if cache := edits.cache:
-        marker = {"type": "ephemeral", "ttl": "1h" if cache.lifetime == "one_hour" else "5m"}
-        for block in [prompt, *(sent[at][-1] for at in cache.messages)]:
-            block["cache_control"] = marker
     own = [
         {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
         for tool in edits.own_tools
     ]
     roles = ["assistant" if message.role == "assistant" else "user" for message in history]
     return {
-        "system": [prompt],
+        # The next task reads the prompt from the first marker, and the next turn from the second.
+        "system": [{"type": "text", "text": with_prefix(system, edits.prefix), **CACHED}],
+        **CACHED,
         "tools": [*(tool for tool in tools if tool["name"] not in edits.masked), *own],
         "messages": [
             {"role": role, "content": content}

@@ -10,6 +10,8 @@ from economizer.types import (
     AgentTools,
     Answered,
     Config,
+    Decision,
+    Edits,
     Failure,
     FailureArea,
     FailureReport,
@@ -19,6 +21,7 @@ from economizer.types import (
     Learned,
     Ledger,
     LostEdit,
+    Message,
     Outcome,
     PipelineConfig,
     PipelineEvent,
@@ -32,30 +35,33 @@ from economizer.types import (
     SkillTools,
     Status,
     Step,
+    Task,
     TaskScope,
     Tool,
     Usage,
 )
 from os import PathLike
-from pathlib import Path
 from typing import Any, SupportsFloat, SupportsIndex, final
 
 __all__ = [
     "Controller",
+    "Conversation",
     "Originals",
     "Pipeline",
     "Run",
     "Trace",
+    "_EventSession",
+    "_Session",
+    "_Sessions",
+    "_Store",
     "_config_paper",
     "_config_with",
+    "_edits_apply",
     "_host_library",
     "_ledger_net",
-    "_load_state",
+    "_ledger_net_dollars",
     "_prices_cost",
-    "_root_and_label",
-    "_state_path",
     "_tool_from_definition",
-    "_update_state",
     "_usage_from_provider",
     "check_fingerprint",
     "cut_evidence",
@@ -104,12 +110,15 @@ class Controller:
         root: str | PathLike[str] | None = None,
         window: SupportsIndex | None = None,
         number: SupportsIndex | None = None,
+        shared: bool = False,
+        forced: SupportsGetItem[int, str] | None = None,
     ) -> Run:
         """
         Starts a run. It changes nothing here, so any number of runs can be open.
 
         `tools` holds names, `Tool`s, or definitions as the Anthropic, OpenAI, Gemini and MCP SDKs
-        take them. `Task` describes the other arguments.
+        take them. `model` is the model's name, which is enough for its prices. Any field of `prices`
+        overrides the model's own. `Task` describes the other arguments.
         """
     @property
     def config(self, /) -> Config:
@@ -119,6 +128,24 @@ class Controller:
     def configure(self, /, config: Config | Mapping[str, object]) -> None:
         """
         Changes settings for runs that begin from now on, and keeps what was learned.
+        """
+    def conversation(
+        self,
+        /,
+        id: str | bytes,
+        *,
+        host: Host | Mapping[str, object] | None = None,
+        prices: Prices | Mapping[str, object] | None = None,
+        root: str | PathLike[str] | None = None,
+        window: SupportsIndex | None = None,
+        number: SupportsIndex | None = None,
+        shared: bool = False,
+        forced: SupportsGetItem[int, str] | None = None,
+    ) -> Conversation:
+        """
+        A conversation that begins, from what is known now, with its first request.
+
+        That request gives the prompt and the tools. `Task` describes the arguments.
         """
     def forget_skill(self, /, id: str) -> None:
         """
@@ -148,6 +175,83 @@ class Controller:
     def status(self, /) -> Status:
         """
         What was learned, on what evidence, and what it has saved.
+        """
+
+@final
+class Conversation:
+    """
+    One conversation, from `Controller.conversation`. It holds no text of the history.
+
+    Give `request` each whole history and apply the edits, then give `response` what was billed.
+    """
+    def __reduce__(self, /) -> tuple[Any, tuple[str]]: ...
+    def __repr__(self, /) -> str: ...
+    def answer(self, /, id: str, text: str | bytes, usage: object | None = None) -> Answered:
+        """
+        Takes a model's reply to a request, and charges its `usage`.
+        """
+    def finish(self, /, outcome: Outcome | None = None) -> Trace:
+        """
+        The record to learn from. The outcome is "unknown" unless given. It can go on afterwards.
+        """
+    @property
+    def ledger(self, /) -> Ledger:
+        """
+        What the conversation has cost so far, and what each lever saved.
+        """
+    @staticmethod
+    def load(saved: str | bytes) -> Conversation:
+        """
+        Reads what `save` wrote.
+        """
+    @staticmethod
+    def of(run: Run) -> Conversation:
+        """
+        The conversation of a run that has only just begun.
+        """
+    def request(
+        self,
+        /,
+        history: SupportsGetItem[int, Message | Mapping[str, object]],
+        tools: SupportsGetItem[int, object] | None = None,
+        *,
+        system: str | bytes | None = None,
+        forced: SupportsGetItem[int, str] | None = None,
+        now: SupportsFloat | SupportsIndex | None = None,
+        provider_keeps_history: bool = False,
+        fixed_tools: bool = False,
+        lacks_cache_markers: bool = False,
+    ) -> Edits:
+        """
+        Says how to change a request before it is sent. The same history gives the same edits.
+
+        `tools` holds definitions in any SDK's shape, and `forced` the names of those that the model
+        must call. `now` is in Unix seconds. `Session.request` describes the flags.
+        """
+    def requests(self, /) -> list[Request]:
+        """
+        The open questions for a model. Answer them after a request, then repeat that request.
+        """
+    def response(
+        self,
+        /,
+        usage: object | None = None,
+        *,
+        at: SupportsFloat | SupportsIndex | None = None,
+        id: str | None = None,
+        prices: Prices | Mapping[str, object] | None = None,
+    ) -> None:
+        """
+        Reports the response to the last request. `usage` is as the provider's SDK gave it.
+        """
+    def route(self, /, tool: str | bytes, input: object) -> Route:
+        """
+        Says what to run for a call of the model's. For a route that is neither direct nor a
+        dispatch, run nothing and give any result: the next request replaces it.
+        """
+    def save(self, /) -> str:
+        """
+        The conversation as versioned lines of JSON. Any process can load it and carry on.
         """
 
 @final
@@ -245,7 +349,7 @@ class Run:
         is_error: bool = False,
         verbatim: bool = False,
         attachments: str | bytes | None = None,
-        at: float | None = None,
+        at: SupportsFloat | SupportsIndex | None = None,
     ) -> Step:
         """
         Reports a finished call, and says what to send and whether to carry on.
@@ -295,7 +399,8 @@ class Run:
         Reports a response of the model, before its calls are observed.
 
         `usage` is as the provider's SDK gave it, and `at` is in Unix seconds. A response reported
-        again under the same `id` counts once.
+        again under the same `id` counts once. `model` and `prices` replace those given before. A
+        model with no known price is named in a warning, once.
         """
 
 @final
@@ -330,6 +435,135 @@ class Trace:
         The trace as versioned JSON.
         """
 
+@final
+class _EventSession:
+    """
+    A session that is told of events.
+    """
+    def answer(self, /, id: str, text: str | bytes, usage: object | None = None) -> Answered: ...
+    def begin(
+        self,
+        /,
+        opening: tuple[
+            str | bytes, SupportsGetItem[int, object], Host | Mapping[str, object], str | None
+        ],
+        run: Run | None,
+    ) -> None: ...
+    def compacted(self, /) -> None: ...
+    def finish(self, /, outcome: Outcome) -> Trace | None: ...
+    def keep(self, /, id: str, original: str | bytes) -> bool: ...
+    def observe(
+        self,
+        /,
+        tool: str | bytes,
+        input: object,
+        output: str | bytes,
+        exit_code: SupportsIndex | None,
+        is_error: bool,
+    ) -> str | None: ...
+    @property
+    def policy(self, /) -> Policy | None: ...
+    def prepare(self, /) -> str | None: ...
+    def prompt(self, /, text: str | bytes) -> None: ...
+    def requests(self, /) -> list[Request]: ...
+    def response(self, /, usage: object, text: str | bytes, model: str | None) -> None: ...
+    def restore(self, /, saved: str | bytes) -> None: ...
+    def route(self, /, tool: str | bytes, input: object) -> tuple[str, Any, str | None, bool]: ...
+    def save(self, /) -> str | None: ...
+    @property
+    def stop(self, /) -> str | None: ...
+    def take(self, /) -> tuple[list[Trace], list[Decision], str | None]: ...
+    def task(
+        self,
+        /,
+        opening: tuple[
+            str | bytes, SupportsGetItem[int, object], Host | Mapping[str, object], str | None
+        ],
+    ) -> Task | None: ...
+
+@final
+class _Session:
+    """
+    A session that keeps the last request, so that Python converts only what is new in the next.
+    """
+    def answer(self, /, id: str, text: str | bytes, usage: object | None = None) -> Answered: ...
+    def edit(self, /, run: Run | None, whole: bool) -> tuple[int, Edits]:
+        """
+        Edits the request. Returns the first message whose form may differ from the last time, and
+        the edits, which leave out the changes before that message unless they are to be `whole`.
+        """
+    def finish(self, /, outcome: Outcome) -> Trace | None: ...
+    def requests(self, /) -> list[Request]: ...
+    def response(self, /, usage: object, text: str | bytes, model: str | None) -> None: ...
+    def route(self, /, tool: str | bytes, input: object) -> tuple[str, Any, str | None, bool]: ...
+    def set_request(
+        self,
+        /,
+        kept: SupportsIndex,
+        added: SupportsGetItem[int, Message | Mapping[str, object]],
+        tools: SupportsGetItem[int, object] | None,
+        details: object,
+    ) -> None:
+        """
+        Sets the next request: `kept` messages of the last, then `added`. With no `tools`, they stay.
+        """
+    def take(self, /) -> tuple[list[Trace], list[Decision], str | None]: ...
+    def task(self, /) -> Task | None: ...
+
+@final
+class _Sessions:
+    """
+    The conversations of one kind of agent.
+    """
+    def __new__(
+        cls,
+        /,
+        agent: str,
+        *,
+        host: Host | Mapping[str, object],
+        root: str | PathLike[str] | None,
+        store: _Store | None,
+        url: str | None,
+        own_state: bool,
+        config: Config | Mapping[str, object] | None,
+        single_user: bool,
+        prices: object,
+        window: SupportsIndex | None,
+        log: str | PathLike[str] | None,
+        repo: str | None,
+    ) -> _Sessions: ...
+    def event_session(self, /, scope: str | bytes | None) -> _EventSession: ...
+    def session(self, /) -> _Session: ...
+    def store(self, /, scope: str | bytes | None) -> _Store: ...
+
+@final
+class _Store:
+    """
+    A store's place, scope and settings.
+    """
+    def __new__(
+        cls,
+        /,
+        root: str | PathLike[str],
+        agent: str,
+        config: Config | Mapping[str, object],
+        *,
+        path: str | PathLike[str] | None = None,
+        url: str | None = None,
+        scope: str | bytes | None = None,
+    ) -> _Store: ...
+    def learn(self, /, trace: Trace) -> Learned: ...
+    def load(self, /) -> Controller: ...
+    @property
+    def place(self, /) -> str:
+        """
+        The state's file, or its server.
+        """
+    def update(self, /, change: "object") -> "object":
+        """
+        Calls `change` with the newest state. If it raises, nothing is changed.
+        """
+
 def _config_paper() -> Config:
     """
     The published controller (Li et al., arXiv 2610.22732), which serves as the baseline.
@@ -338,25 +572,21 @@ def _config_paper() -> Config:
 def _config_with(
     config: Config | Mapping[str, object], overrides: Config | Mapping[str, object]
 ) -> Config: ...
+def _edits_apply(
+    edits: Edits | Mapping[str, object],
+    history: SupportsGetItem[int, Message | Mapping[str, object]],
+) -> list[Message]: ...
 def _host_library() -> Host:
     """
     A host that owns its agent loop: it can do everything, but does not rewrite history.
     """
 
-def _ledger_net_dollars(ledger: Ledger | Mapping[str, object]) -> float: ...
 def _ledger_net(ledger: Ledger | Mapping[str, object]) -> float: ...
-def _load_state(path: str | PathLike[str]) -> Controller: ...
+def _ledger_net_dollars(ledger: Ledger | Mapping[str, object]) -> float: ...
 def _prices_cost(prices: Prices | Mapping[str, object], usage: object) -> float: ...
-def _root_and_label(folder: str | PathLike[str]) -> tuple[str, str]: ...
-def _state_path(root: str | PathLike[str], agent: str) -> Path: ...
 def _tool_from_definition(definition: object) -> list[Tool]:
     """
     Reads a definition in Anthropic's, OpenAI's, Gemini's or MCP's shape. Gemini's can hold several.
-    """
-
-def _update_state(path: str | PathLike[str], change: "object") -> "object":
-    """
-    Calls `change` with the newest state, under the file's lock. If it raises, nothing is changed.
     """
 
 def _usage_from_provider(usage: object) -> Usage:

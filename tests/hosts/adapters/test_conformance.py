@@ -164,7 +164,10 @@ def test_the_bill_agrees_with_the_ledger_and_with_replay(host, seen, sandbox):
     plain, log = Site(host, sandbox), sandbox.folder / "log.jsonl"
     plain.run(TASKS[:-1], config={"presets": ["off"]}, log=str(log))
     baseline = sandbox.provider.cost
-    replayed = economizer(plain, "replay", log)
+    # The scripted provider has prices of its own, whatever the model's name.
+    prices = {"output": host.output_price, "cache_read": 0.1, "cache_write": 1.25}
+    flags = [f"--set=prices.{name}={price}" for name, price in prices.items()]
+    replayed = economizer(plain, "replay", log, *flags)
     assert seen.ledger.spent == pytest.approx(seen.bill)
     assert replayed["baseline"] == pytest.approx(baseline, rel=0.01)
 
