@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::Role;
 use crate::sense::Observation;
+use crate::{Activity, Role};
 
 /// Whether the result may be an image or a file that the host did not report.
 pub(super) fn is_unseen(seen: &Observation) -> bool {
@@ -11,6 +11,17 @@ pub(super) fn is_unseen(seen: &Observation) -> bool {
         && seen.failure.is_none()
         && seen.call.attachments.is_none()
         && seen.call.output.trim_ascii().is_empty()
+}
+
+/// Whether the call runs a program or a tool that may do more than its result shows, as one that
+/// presses a key or takes a job from a queue does. An image shows what came of it.
+pub(super) fn may_act_unseen(seen: &Observation) -> bool {
+    let is_unknown = |activity| matches!(activity, Activity::Run | Activity::Other);
+    let runs_unknown = match seen.role {
+        Role::Shell => seen.commands.iter().filter_map(|it| it.activity).any(is_unknown),
+        _ => is_unknown(seen.activity),
+    };
+    runs_unknown && seen.call.attachments.is_none()
 }
 
 /// Whether the harness found no command in the model's reply. Such replies all look alike here,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Stuck;
 use super::clock::Pause;
-use super::opaque::{is_malformed, is_unseen};
+use super::opaque::{is_malformed, is_unseen, may_act_unseen};
 use crate::sense::Observation;
 use crate::{Call, hash};
 
@@ -14,7 +14,7 @@ const MAX_PERIOD: usize = 8;
 /// How many times as long as a failing loop a harmless one may run.
 const HARMLESS_FACTOR: u32 = 3;
 
-/// The calls since the last one that may have waited.
+/// The calls since the last one that may have waited or done unseen work.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Proof {
     /// The latest of them, newest first.
@@ -32,8 +32,12 @@ struct Exchange {
 
 impl Proof {
     pub fn follow(&mut self, seen: &Observation, pause: Pause) {
+        // An unknown program that succeeds may have done new work, and one that fails may have
+        // waited without saying so.
+        let is_in_doubt =
+            may_act_unseen(seen) && (seen.failure.is_none() || pause == Pause::Unclear);
         // A person who refuses a call is there to stop the run.
-        if pause.may_be_a_wait(seen) || seen.denied || is_unseen(seen) {
+        if is_in_doubt || pause.may_be_a_wait(seen) || seen.denied || is_unseen(seen) {
             *self = Self::default();
             return;
         }

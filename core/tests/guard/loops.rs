@@ -361,14 +361,16 @@ fn a_large_output_does_not_hide_a_loop() {
 }
 
 #[test]
-fn polling_with_no_wait_and_no_news_gets_advice_and_then_an_abort() {
-    let mut agent = Agent::new();
-    for _ in 0..100 {
-        agent.shell("job status", "running", 0);
+fn polling_with_no_wait_and_no_news_gets_advice_and_if_it_only_looks_an_abort() {
+    for (poll, abort) in [("job status", None), ("cat status", Some((24, cycle(1, 24, false))))] {
+        let mut agent = Agent::new();
+        for _ in 0..100 {
+            agent.shell(poll, "running", 0);
+        }
+        assert_eq!(agent.redirects(), [(5, cycle(1, 5, false))]);
+        assert!(agent.messages()[0].contains("wait longer"));
+        assert_eq!(agent.abort(), abort);
     }
-    assert_eq!(agent.redirects(), [(5, cycle(1, 5, false))]);
-    assert!(agent.messages()[0].contains("wait longer"));
-    assert_eq!(agent.abort(), Some((24, cycle(1, 24, false))));
 }
 
 #[test]
@@ -386,14 +388,18 @@ fn a_failing_loop_that_ignores_its_redirect_is_aborted_for_good() {
 #[test]
 fn a_longer_loop_is_aborted_in_its_eighth_round() {
     for (period, failing) in [(2, true), (4, false), (8, true)] {
-        let mut agent = Agent::new();
-        for step in (0..period).cycle().take(100) {
-            match step {
-                0 if failing => agent.fail(0),
-                _ => agent.shell(&format!("./step{step}.sh"), "fine", 0),
+        let abort = |program: &str| {
+            let mut agent = Agent::new();
+            for step in (0..period).cycle().take(100) {
+                match step {
+                    0 if failing => agent.fail(0),
+                    _ => agent.shell(&format!("{program}step{step}.sh"), "fine", 0),
+                }
             }
-        }
-        assert_eq!(agent.abort(), Some((8 * period as usize, cycle(period, 8, failing))));
+            agent.abort()
+        };
+        assert_eq!(abort("wc "), Some((8 * period as usize, cycle(period, 8, failing))));
+        assert_eq!(abort("./"), None, "a script may do new work");
     }
 }
 

@@ -36,7 +36,9 @@ fn the_clock_decides_whatever_a_call_is_named() {
         assert!(!stops(|n| (Some(n * 60.0), None)), "{input}");
         assert!(!stops(|n| (None, Some(n * 60.0))), "{input}");
         assert!(!stops(|n| (Some(n * 4.0), Some(n * 4.0 + 3.0))), "{input}");
-        assert!(stops(|n| (Some(n * 4.0), Some(n * 4.0 + 0.1))), "{input}");
+        // An unknown tool that succeeds is never stopped.
+        let fails = exit_code.is_some();
+        assert_eq!(stops(|n| (Some(n * 4.0), Some(n * 4.0 + 0.1))), fails, "{input}");
     }
 }
 
@@ -109,4 +111,35 @@ fn replies_without_a_command_are_not_taken_for_one_failing_call() {
     let call = Call { is_error: true, ..Call::new("bash", &input, "Give exactly one command.") };
     let agent = repeat(call, |_| (None, None));
     assert_eq!((agent.redirects()[0].0, agent.abort().unwrap().0), (12, 24));
+}
+
+#[test]
+fn the_same_answer_does_not_prove_that_an_unknown_action_did_nothing() {
+    for (tool, input, output) in [
+        ("press_key", json!({"key": "ArrowDown"}), "Pressed ArrowDown"),
+        ("bash", json!({"command": "adb shell input keyevent DPAD_DOWN"}), ""),
+        ("bash", json!({"command": "./worker --once"}), "processed one job"),
+        ("bash", json!({"command": "git stash drop -q"}), ""),
+    ] {
+        let call = Call::new(tool, &input, output);
+        let agent = repeat(call, |n| (Some(n * 4.0), Some(n * 4.0 + 0.1)));
+        assert_eq!((agent.redirects().len(), agent.abort()), (1, None), "{input}");
+    }
+}
+
+#[test]
+fn a_call_that_only_looks_or_prints_is_stopped_though_it_succeeds() {
+    for command in ["ls src", "echo done", "git status"] {
+        let input = json!({ "command": command });
+        let agent = repeat(Call::new("bash", &input, "done"), |n| (Some(n * 4.0), None));
+        assert_eq!(agent.abort().map(|(call, _)| call), Some(24), "{command}");
+    }
+}
+
+#[test]
+fn an_unknown_program_may_have_waited_unless_the_clock_rules_that_out() {
+    let input = json!({"command": "python3 poll.py"});
+    let call = Call::new("bash", &input, "not ready").exit_code(1);
+    assert_eq!(repeat(call, |n| (Some(n * 6.0), None)).abort(), None);
+    assert!(repeat(call, |n| (Some(n * 6.0), Some(n * 6.0 + 0.1))).abort().is_some());
 }

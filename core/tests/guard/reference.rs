@@ -136,15 +136,11 @@ fn progress(moves: &[Move]) -> Vec<Said> {
         let redirects: Vec<usize> = (0..now).filter(|&i| said[i] == Said::Redirect).collect();
         let warned = redirects.last().is_some_and(|&index| index + stale >= now);
 
-        let cycle = |rule: fn(usize, usize, bool) -> bool| {
-            (1..=8.min(now)).any(|period| {
-                let echoes =
-                    |&i: &usize| i >= period && !is_edit(i) && moves[i] == moves[i - period];
-                let calls = back().take_while(echoes).count() + period;
-                let failing = moves[now + 1 - period..=now].iter().any(|&step| is_failure(step));
-                rule(calls, calls / period, failing)
-            })
-        };
+        let cycles = (1..=8.min(now)).any(|period| {
+            let echoes = |&i: &usize| i >= period && !is_edit(i) && moves[i] == moves[i - period];
+            let calls = back().take_while(echoes).count() + period;
+            calls >= 5 && calls / period >= 3
+        });
 
         let failed = |&index: &usize| is_failure(moves[index]);
         let returns: Vec<usize> = (back().filter(failed))
@@ -158,11 +154,14 @@ fn progress(moves: &[Move]) -> Vec<Said> {
         let recent = returns.iter().filter(|&&index| now - index < 12).count();
         let bar = redirects.len() + 1;
 
-        let ignored = cycle(|calls, rounds, failing| rounds >= 8 && (failing || calls >= 24));
-        let stuck = cycle(|calls, rounds, _| calls >= 5 && rounds >= 3)
-            || dry >= 6
-            || fixes >= 3 * bar && recent >= 3
-            || recent >= 5 * bar;
+        // A probe is an unknown script that succeeds, so a round that holds one proves nothing.
+        let ignored = (1..=8).any(|period| {
+            let last = &moves[(now + 1).saturating_sub(8 * period)..=now];
+            last.len() == 8 * period
+                && last.iter().all(|&step| is_failure(step))
+                && last[period..] == last[..7 * period]
+        });
+        let stuck = cycles || dry >= 6 || fixes >= 3 * bar && recent >= 3 || recent >= 5 * bar;
         said.push(match () {
             () if said.contains(&Said::Abort) || warned && ignored => Said::Abort,
             () if stuck && !warned => Said::Redirect,
