@@ -4,7 +4,7 @@ use super::attempt::{Attempt, End};
 use super::remedies::is_optional;
 use super::toolchain::{Form, Job};
 use crate::Activity;
-use crate::sense::{Command, Link, Observation, Obstacle};
+use crate::sense::{Command, Link, Observation, Obstacle, public};
 
 /// The shell's exit code for a command that it cannot find.
 const NOT_FOUND: i64 = 127;
@@ -19,7 +19,8 @@ pub(super) fn assign(seen: &Observation<'_>, attempts: &mut Vec<Attempt>, earlie
         // The name comes from output, so it only selects among the words that the agent typed.
         let named = |attempt: &Attempt| {
             let trap = attempt.form_up_to(name)?.to_owned();
-            let end = if proves_absence(seen, name) { End::Missing(trap) } else { End::Unclear };
+            let is_proved = proves_absence(seen, name) && !may_be_elsewhere(attempt, &trap);
+            let end = if is_proved { End::Missing(trap) } else { End::Unclear };
             Some(Attempt { end, ..attempt.clone() })
         };
         if let Some(missing) = attempts.iter().find_map(named) {
@@ -67,6 +68,15 @@ fn proves_absence(seen: &Observation<'_>, name: &str) -> bool {
     };
     !seen.commands.iter().any(searches_elsewhere)
         && (seen.call.exit_code == Some(NOT_FOUND) || !seen.commands.iter().any(shows_a_file))
+}
+
+/// Whether `trap` may name the repository's own script or module, which was sought from another
+/// folder than the one where tasks begin.
+fn may_be_elsewhere(attempt: &Attempt, trap: &str) -> bool {
+    let (launcher, name) = trap.rsplit_once(' ').unwrap_or(("", trap));
+    let is_relative = name.contains('/') && !name.starts_with('/');
+    let may_be_own = is_relative || !launcher.is_empty() && !public::is_program(name);
+    may_be_own && !attempt.folder.is_empty()
 }
 
 /// Whether the output counts tests, and every count is zero.

@@ -143,3 +143,15 @@ fn a_command_that_did_another_job_is_no_remedy() {
     let no_compiler = fails("go test -race ./...", "cgo: C compiler \"gcc\" not found");
     teaches_nothing(&[no_compiler, works("CGO_ENABLED=0 go test ./...")]);
 }
+
+#[test]
+fn a_script_or_module_sought_from_another_folder_is_not_called_absent() {
+    let no_script = "bash: ./gradlew: No such file or directory";
+    teaches_nothing(&[shell("cd docs && ./gradlew test", no_script, 127)]);
+    teaches_nothing(&[fails("cd /tmp && python3 -m shop", "python3: No module named shop")]);
+
+    let lines = |act: Act| Stream::default().tasks(4, &[act]).lines();
+    let no_program = shell("cd docs && rg cart", "bash: rg: command not found", 127);
+    assert_eq!(lines(no_program), ["`rg` is not installed."]);
+    assert_eq!(lines(shell("./gradlew test", no_script, 127)), ["`./gradlew` is not installed."]);
+}
