@@ -45,6 +45,19 @@ fn a_package_in_which_no_test_ran_is_not_counted_as_passing() {
 }
 
 #[test]
+fn only_the_test_that_hung_is_seen_to_begin_and_not_to_end() {
+    let log = each(30, |n| match n {
+        13 => "=== RUN   TestCase13".to_owned(),
+        _ => format!("=== RUN   TestCase{n}\n--- PASS: TestCase{n} (0.00s)"),
+    });
+    let output = Harness::new().shell("go test -v ./...", &log, 1).output;
+    let begun = output.lines().filter_map(|line| line.strip_prefix("=== RUN   "));
+    let open: Vec<_> = begun.filter(|name| !output.contains(&format!("PASS: {name} "))).collect();
+    assert!(output.contains("passing]"), "{output}");
+    assert_eq!(open, ["TestCase13"]);
+}
+
+#[test]
 fn a_test_that_the_agent_wrote_is_still_seen_to_pass() {
     let mut harness = Harness::new();
     let edit = json!({ "file_path": "tests/test_cart.py", "old_string": "", "new_string": "def test_total_42():" });

@@ -42,6 +42,7 @@ pub(in crate::context) fn mark(draft: &mut Draft, history: &History) {
     let usual: Vec<_> = reports.iter().map(|report| report.as_ref().filter(is_usual)).collect();
 
     let (mut marks, mut shown) = (Vec::new(), FxHashSet::default());
+    let mut begun = FxHashSet::default();
     for run in runs(usual.len(), |at| usual[at].is_some()) {
         let reports = || run.clone().filter_map(|at| Some((at, usual[at]?)));
         // The agent looks for the tests that it wrote or named, to see that they ran.
@@ -51,8 +52,12 @@ pub(in crate::context) fn mark(draft: &mut Draft, history: &History) {
             // The ends stay, since the lines beside the run may be about them.
             let is_end = at == run.start || at + 1 == run.end;
             let is_example = shown.insert(&report.rest);
-            if !(is_end || is_example || singles_out && is_own(report)) {
+            // A test that is seen to begin, and never to end, looks as if it hung.
+            let is_awaited = report.routine == Routine::Passing && begun.remove(report.name);
+            if !(is_end || is_example || is_awaited || singles_out && is_own(report)) {
                 marks.push((at, report.routine));
+            } else if report.routine == Routine::Starting {
+                begun.insert(report.name);
             }
         }
     }
