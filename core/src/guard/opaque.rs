@@ -18,6 +18,8 @@ pub(super) fn is_unseen(seen: &Observation) -> bool {
 pub(super) fn may_act_unseen(seen: &Observation) -> bool {
     let is_unknown = |activity| matches!(activity, Activity::Run | Activity::Other);
     let runs_unknown = match seen.role {
+        // It attends to a program that is already running.
+        Role::Shell if seen.commands.is_empty() => !is_malformed(seen),
         Role::Shell => seen.commands.iter().filter_map(|it| it.activity).any(is_unknown),
         _ => is_unknown(seen.activity),
     };

@@ -118,6 +118,7 @@ fn the_same_answer_does_not_prove_that_an_unknown_action_did_nothing() {
     for (tool, input, output) in [
         ("press_key", json!({"key": "ArrowDown"}), "Pressed ArrowDown"),
         ("bash", json!({"command": "adb shell input keyevent DPAD_DOWN"}), ""),
+        ("BashOutput", json!({"bash_id": "b"}), "<status>running</status>"),
         ("bash", json!({"command": "./worker --once"}), "processed one job"),
         ("bash", json!({"command": "git stash drop -q"}), ""),
     ] {
