@@ -194,12 +194,11 @@ fn write_tools(tools: &[ToolStatus], unit: Unit, out: &mut impl Write) -> io::Re
 
 fn write_guard(status: &Status, out: &mut impl Write) -> io::Result<()> {
     let guard = &status.guard;
-    match guard.budget {
-        Some(turns) => writeln!(out, "\nA prompt here is expected to take at most {turns} turns.")?,
-        None => {
-            let needed = show::counted(guard.samples_needed, "more run", "more runs");
-            writeln!(out, "\nHow many turns a prompt takes here will be known after {needed}.")?;
-        }
+    if let Some(turns) = guard.budget {
+        writeln!(out, "\nA prompt here is expected to take at most {turns} turns.")?;
+    } else {
+        let needed = show::counted(guard.samples_needed, "more run", "more runs");
+        writeln!(out, "\nHow many turns a prompt takes here will be known after {needed}.")?;
     }
     if guard.redirects > 0 || guard.aborts > 0 {
         let hints = show::counted(guard.redirects, "hint", "hints");

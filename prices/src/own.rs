@@ -71,6 +71,7 @@ impl Overrides {
 
 /// What the user says that they pay. The default overrides nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[expect(clippy::unsafe_derive_deserialize, reason = "the `unsafe` is inside a standard macro")]
 pub struct OwnPrices {
     /// For every model.
     pub all: Overrides,

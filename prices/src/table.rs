@@ -36,7 +36,7 @@ impl<'a> Entry<'a> {
     pub fn in_tier(self, tier: &'a str) -> Option<Self> {
         let key = if tier == "batch" { "processing" } else { "service_tier" };
         let entry = Self { context: Some((key, tier)), ..self };
-        (entry.input_dollars(1)? != self.input_dollars(1)?).then_some(entry)
+        entry.input_dollars(1)?.total_cmp(&self.input_dollars(1)?).is_ne().then_some(entry)
     }
 
     /// What fast mode multiplies the prices by. The table has Anthropic's only as models of their

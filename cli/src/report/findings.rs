@@ -47,13 +47,13 @@ impl Report {
             let responses = counted(responses, "response", "responses");
             match gap {
                 Gap::Model { model } if model.is_empty() => {
-                    unpriced.push(format!("(unnamed) ({responses})"))
+                    unpriced.push(format!("(unnamed) ({responses})"));
                 }
                 Gap::Model { model } => {
-                    unpriced.push(format!("{} ({responses})", excerpt(model, 60)))
+                    unpriced.push(format!("{} ({responses})", excerpt(model, 60)));
                 }
                 Gap::Tier { .. } => {
-                    notes.push(format!("In {responses}, {}.", excerpt(&gap.to_string(), 200)))
+                    notes.push(format!("In {responses}, {}.", excerpt(&gap.to_string(), 200)));
                 }
             }
         }

@@ -54,3 +54,18 @@ fn a_stop_terminates_the_agent_of_that_conversation_only_and_gives_the_reason_at
     assert!(String::from_utf8_lossy(&end.stderr).starts_with("economizer: The run was stopped"));
     assert_eq!(machine.status()["guard"]["aborts"], 1);
 }
+
+#[test]
+fn results_that_differ_only_in_their_images_are_no_loop() {
+    for (pictures, stops) in [(1, true), (CALLS * 2, false)] {
+        let machine = headless();
+        let task = machine.conversation("claude", 1);
+        let scroll = |number: usize| {
+            let image =
+                json!({ "type": "image", "source": { "data": (number % pictures).to_string() } });
+            let call = json!({ "tool_name": "mcp__screen__scroll", "tool_response": [image] });
+            task.send("PostToolBatch", json!({ "tool_calls": [call] }))
+        };
+        assert_eq!((0..CALLS * 2).any(|number| scroll(number)["continue"] == false), stops);
+    }
+}

@@ -81,5 +81,5 @@ fn describe(names: &[String], definitions: &[Value]) -> String {
         let tools = Tool::from_definition(definition).unwrap_or_default();
         tools.iter().any(|tool| names.contains(&tool.name))
     };
-    Value::from_iter(definitions.iter().filter(is_asked_for).cloned()).to_string()
+    definitions.iter().filter(is_asked_for).cloned().collect::<Value>().to_string()
 }

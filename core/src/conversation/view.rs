@@ -86,8 +86,10 @@ impl View {
         for (round, number) in rounds[self.listed..self.made_under.len()].iter().zip(self.listed..)
         {
             let is_stale = self.made_under[number] != Some(self.digest);
-            for at in round.reply.start..round.news.end {
-                self.list_message(at, &history[at], is_stale);
+            for (at, message) in
+                (round.reply.start..).zip(&history[round.reply.start..round.news.end])
+            {
+                self.list_message(at, message, is_stale);
             }
             (self.listed, self.listed_messages) = (number + 1, round.news.end);
         }

@@ -153,10 +153,10 @@ fn act(run: &mut Run, dice: &mut Dice, at: &mut f64, size: &mut u32) {
         0 => call("browser", json!({ "page": file }), "A page"),
         1 => call("more_tools", json!({ "name": "calendar" }), ""),
         2 | 3 => {
-            call("edit_file", json!({ "path": file, "old_string": "a", "new_string": "b" }), "ok")
+            call("edit_file", json!({ "path": file, "old_string": "a", "new_string": "b" }), "ok");
         }
         4 | 5 => {
-            call("read_file", json!({ "path": file }), &crate::simulation::source(dice.roll(3)))
+            call("read_file", json!({ "path": file }), &crate::simulation::source(dice.roll(3)));
         }
         6 => shell(run, "python -m pytest -v", &passes.join("\n"), 0),
         7 if dice.roll(4) == 0 => shell(run, &format!("{program} src"), "fine", 0),

@@ -67,9 +67,9 @@ fn a_held_out_conversation_is_never_edited() {
         assert_eq!(agent.edits, Edits::default());
         assert_eq!(agent.conversation.requests(), []);
         if turn < 10 {
-            agent.read("cart")
+            agent.read("cart");
         } else {
-            agent.fail()
+            agent.fail();
         }
         agent.restart();
     }

@@ -85,8 +85,8 @@ impl Dialect for Claude {
         let mut records = responses(line);
         if line["isSidechain"] != true {
             records.extend(clears_results(line).then_some(Record::Cleared));
-            let link = Link::new(&line["uuid"], &line["parentUuid"], author(line));
-            records.extend(link.map(Record::Link));
+            let place = Link::new(&line["uuid"], &line["parentUuid"], author(line));
+            records.extend(place.map(Record::Link));
         }
         records
     }

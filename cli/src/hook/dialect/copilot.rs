@@ -103,8 +103,8 @@ impl Dialect for Copilot {
             "assistant.message" | "tool.execution_complete" => Author::Agent,
             _ => Author::Harness,
         };
-        let link = Link::new(&line["id"], &line["parentId"], author);
-        record.into_iter().chain(link.map(Record::Link)).collect()
+        let place = Link::new(&line["id"], &line["parentId"], author);
+        record.into_iter().chain(place.map(Record::Link)).collect()
     }
 }
 

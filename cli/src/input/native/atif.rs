@@ -43,7 +43,7 @@ fn conversations(trajectory: &Value, parent: Option<&Conversation>) -> Vec<Conve
         let said = text(&step["message"]);
         match &*string(&step["source"]).to_lowercase() {
             "agent" | "assistant" => {
-                response(draft, step, &said, usage(&step["metrics"], writes_apart))
+                response(draft, step, &said, usage(&step["metrics"], writes_apart));
             }
             "user" if !PREAMBLES.iter().any(|start| said.starts_with(start)) => draft.prompt(said),
             "system" if step["extra"]["context_management"].is_object() => draft.compact(),

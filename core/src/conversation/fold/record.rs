@@ -91,10 +91,12 @@ impl<'a> Record<'a> {
             text += " This is the record of those calls, not the output of the one above. It has \
                 your words and a line for each call; after a bar is what a tool printed. A call \
                 that is not marked as failed may still have.";
-            text += &match self.run.way_back(&id(first)) {
-                Some(way_back) => format!(" For all of a call and its output: {way_back}."),
-                None => " Repeat a call to see all of its output.".to_owned(),
-            };
+            match self.run.way_back(&id(first)) {
+                Some(way_back) => {
+                    text.extend([" For all of a call and its output: ", &way_back, "."])
+                }
+                None => text += " Repeat a call to see all of its output.",
+            }
         }
         if is_cut {
             text += " The oldest are left out here, for lack of room.";
@@ -173,9 +175,9 @@ impl<'a> Record<'a> {
             let body = facts.body(self.past.history);
             let is_new = self.quoted.insert(hash::of(body));
             if is_new {
-                quote(text, &result.text)
+                quote(text, &result.text);
             } else {
-                *text += " (as quoted above)"
+                *text += " (as quoted above)";
             }
             return is_new;
         }

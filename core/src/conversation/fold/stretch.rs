@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Past;
-use crate::conversation::Speaker;
+use crate::conversation::{Message, Speaker};
 
 /// A turn this small is kept for the record as soon as it is met, so that the record reads in order.
 const SMALL_TURN_BYTES: usize = 600;
@@ -60,8 +60,7 @@ fn anchor<'a>(past: Past, turns: &'a [Turn]) -> Option<&'a Turn> {
         let has_images = past.history[turn.reply.end..turn.messages().end]
             .iter()
             .any(|result| result.attachments.is_some());
-        let bytes: usize =
-            past.history[turn.reply.clone()].iter().map(|message| message.bytes()).sum();
+        let bytes: usize = past.history[turn.reply.clone()].iter().map(Message::bytes).sum();
         (has_images, bytes.max(SMALL_TURN_BYTES))
     };
     turns.iter().min_by_key(size)
