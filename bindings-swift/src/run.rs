@@ -60,6 +60,7 @@ impl Run {
         exit_code = None, is_error = false, verbatim = false, attachments = None, at = None
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Swift's labelled arguments")]
+    #[expect(clippy::needless_pass_by_value, reason = "uniffi cannot lend an optional string")]
     fn observe(
         &self,
         tool: &str,

@@ -274,8 +274,9 @@ fn a_log_made_with_the_controller_on_is_reported_and_not_saved_on_again() {
 
 #[test]
 fn a_fold_is_credited_to_a_host_that_sees_the_history_and_charged_its_refetches() {
-    let output =
-        |seed: u32| format!("first\nonly_in_output_{seed} {}\nlast", "so on ".repeat(3000));
+    let output = |seed: u32| {
+        format!("first\nonly_in_output_{seed} {}\nthe\nlast\nlines", "so on ".repeat(3000))
+    };
     let mut calls: Vec<_> =
         (0..60).map(|seed| shell(&format!("./job {seed}"), &output(seed), 0)).collect();
     let needless = [conversation(1, "unknown", &calls)];

@@ -25,7 +25,7 @@ struct Held<'a> {
     billed_as: u32,
     /// The recorded calls before it, and those that the controller's history holds.
     calls_before: u32,
-    held_calls_before: u32,
+    calls_in_history: u32,
 }
 
 impl Held<'_> {
@@ -250,10 +250,10 @@ impl<'a, 'e> Player<'a, 'e> {
             number,
             billed_as: self.billed_turns,
             calls_before: self.calls,
-            held_calls_before: self
+            calls_in_history: self
                 .held
                 .last()
-                .map_or(0, |last| last.held_calls_before + last.calls()),
+                .map_or(0, |last| last.calls_in_history + last.calls()),
         };
         self.held.push(held);
         self.unanswered = Some(held);
@@ -287,9 +287,9 @@ impl<'a, 'e> Player<'a, 'e> {
 
     fn elide(&mut self, before_turn: u32, rewrite: &Rewrite) -> Result<()> {
         for Elided { call, stub } in &rewrite.elided {
-            let after = self.held.partition_point(|held| held.held_calls_before < *call);
+            let after = self.held.partition_point(|held| held.calls_in_history < *call);
             let Some(&held) = self.held[..after].last() else { continue };
-            let call = held.calls_before + call - held.held_calls_before;
+            let call = held.calls_before + call - held.calls_in_history;
             self.provider.elide(held.billed_as, call, stub);
             self.emit(Some(held.number), Some(call), &Event::Elided { stub, before_turn })?;
         }
@@ -318,15 +318,13 @@ impl<'a, 'e> Player<'a, 'e> {
         }
 
         let (text, through_turn) = (&*remains.record, last.number);
-        let event = match rewrite.summary {
-            Some(_) => Event::Summarized { text, through_turn },
-            None => {
-                let folded = self.held.iter().take(remains.through_turn as usize);
-                let record = Record { turns: folded.map(|held| held.recorded).collect(), text };
-                Event::Folded { record, through_turn, reason: rewrite.reason }
-            }
+        let event = if rewrite.summary.is_some() {
+            Event::Summarized { text, through_turn }
+        } else {
+            let folded = self.held.iter().take(remains.through_turn as usize);
+            let record = Record { turns: folded.map(|held| held.recorded).collect(), text };
+            Event::Folded { record, through_turn, reason: rewrite.reason }
         };
-        self.totals.folds += 1;
         self.emit(Some(before_turn), None, &event)
     }
 

@@ -34,8 +34,6 @@ pub struct Totals {
     pub failures_cut: u32,
     /// The ungraded runs that would have been aborted.
     pub unknown_cut: u32,
-    /// The folds and summaries made.
-    pub folds: u32,
     /// The times that removed text was needed again.
     pub refetches: u32,
     /// The masked tools that were called and could be loaded.
@@ -126,7 +124,6 @@ impl AddAssign<&Self> for Totals {
         self.successes_redirected += other.successes_redirected;
         self.failures_cut += other.failures_cut;
         self.unknown_cut += other.unknown_cut;
-        self.folds += other.folds;
         self.refetches += other.refetches;
         self.tool_loads += other.tool_loads;
         self.tool_misses += other.tool_misses;

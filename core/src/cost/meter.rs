@@ -308,7 +308,8 @@ impl Meter {
     /// Learns the rate of tokens from a prompt that follows one of `before` tokens, and returns
     /// what was new in it.
     fn measure(&mut self, usage: &Usage, before: f64) -> Growth {
-        let next = Growth { reply: usage.output, ..Growth::default() };
+        let next =
+            Growth { reply: usage.output, reply_is_low: usage.output == 0, ..Growth::default() };
         let growth = std::mem::replace(&mut self.growth, next);
         if before > 0.0 {
             let tokens = f64::from(usage.prompt()) - before - f64::from(growth.reply);

@@ -231,11 +231,22 @@ fn a_turn_without_usage_is_taken_to_be_warm() {
 fn a_fold_leaves_the_users_messages() {
     let mut meter = Meter::new(Prices::default());
     meter.replay(&usage(0, 10_000));
+    meter.note_text(6000);
     meter.hear(2000);
     meter.replay(&usage(10_000, 2000));
     meter.replay(&usage(12_000, 3000));
     meter.fold(1, 200.0);
     assert_eq!(meter.replay(&usage(15_000, 1000)), usage(10_000, 500 + 200 + 3000 + 1000));
+}
+
+#[test]
+fn a_fold_leaves_growth_that_the_reply_and_its_results_do_not_explain() {
+    let mut meter = Meter::new(Prices::default());
+    meter.replay(&Usage { output: 400, ..usage(0, 10_000) });
+    meter.note_text(1600);
+    meter.replay(&usage(10_000, 3000));
+    // The reply, the results with a quarter to spare, and their wrapping.
+    assert_close(meter.foldable(1), 400.0 + 500.0 + 100.0);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A host, and a provider that refuses what real ones refuse.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use economizer::{
@@ -68,7 +68,7 @@ pub struct Agent {
     pub thinks: bool,
     pub bills_writes: bool,
     /// The request that each reply with thinking answered, by the reply's text.
-    signatures: HashMap<String, Sent>,
+    signatures: BTreeMap<String, Sent>,
     cached: Sent,
     replies: u32,
 }
@@ -88,7 +88,7 @@ impl Agent {
             bill: 0.0,
             thinks: true,
             bills_writes: true,
-            signatures: HashMap::new(),
+            signatures: BTreeMap::new(),
             cached: Sent::default(),
             replies: 0,
         }

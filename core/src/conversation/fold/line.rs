@@ -10,6 +10,7 @@ use super::definitions::defined_names;
 use super::facts::{End, Facts};
 use crate::conversation::{Message, ToolCall};
 use crate::lines::clip;
+use crate::sense::is_alarming;
 use crate::{Activity, Role};
 
 /// A result up to this size takes little more room than a description of it.
@@ -155,9 +156,20 @@ fn write_excerpt(text: &mut String, facts: &Facts, body: &str) {
             cause.chain(["…"]).chain(end.iter().copied()).collect()
         }
         (_, Activity::Read | Activity::Search | Activity::List) => Vec::new(),
-        (_, Activity::Check | Activity::Run | Activity::Install) => [&["…"], end].concat(),
-        // A log of commits, or a report, opens with what matters.
-        _ => lines.iter().copied().take(LAST_LINES).chain(["…"]).collect(),
+        _ => {
+            let rest = &lines[..lines.len() - end.len()];
+            // A log of commits, or a report, opens with what matters. A check ends with it.
+            let opening = if matches!(facts.activity, Activity::History | Activity::Other) {
+                LAST_LINES
+            } else {
+                0
+            };
+            let (start, middle) = rest.split_at(opening.min(rest.len()));
+            let may_warn = |line: &&str| facts.activity != Activity::History && is_alarming(line);
+            let alarms: Vec<&str> =
+                middle.iter().copied().filter(may_warn).take(LAST_LINES).collect();
+            [start, &alarms, &["…"], end].concat()
+        }
     };
     for line in excerpt {
         quote(text, &shortened(line, EXCERPT_BYTES));

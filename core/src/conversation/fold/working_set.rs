@@ -64,8 +64,9 @@ impl WorkingSet<'_> {
                 room -= body.len();
                 _ = write!(
                     self.text,
-                    "\n[Kept whole, in case you need it: the output of {}]",
-                    id(index)
+                    "\n[The output of {} {}, as it was then]",
+                    id(index),
+                    call.reads.join(" ")
                 );
                 quote(&mut self.text, body);
             }
