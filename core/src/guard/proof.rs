@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Stuck;
 use super::clock::Pause;
-use super::opaque::{is_malformed, is_unseen, may_act_unseen};
+use super::opaque::{is_malformed, is_sample, is_unseen, may_act_unseen};
 use crate::sense::Observation;
 use crate::{Call, hash};
 
@@ -34,8 +34,8 @@ impl Proof {
     pub fn follow(&mut self, seen: &Observation, pause: Pause) {
         // An unknown program that succeeds may have done new work, and one that fails may have
         // waited without saying so.
-        let is_in_doubt =
-            may_act_unseen(seen) && (seen.failure.is_none() || pause == Pause::Unclear);
+        let is_in_doubt = is_sample(seen)
+            || may_act_unseen(seen) && (seen.failure.is_none() || pause == Pause::Unclear);
         // A person who refuses a call is there to stop the run.
         if is_in_doubt || pause.may_be_a_wait(seen) || seen.denied || is_unseen(seen) {
             *self = Self::default();

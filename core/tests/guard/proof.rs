@@ -144,3 +144,32 @@ fn an_unknown_program_may_have_waited_unless_the_clock_rules_that_out() {
     assert_eq!(repeat(call, |n| (Some(n * 6.0), None)).abort(), None);
     assert!(repeat(call, |n| (Some(n * 6.0), Some(n * 6.0 + 0.1))).abort().is_some());
 }
+
+#[test]
+fn a_command_that_changes_files_may_do_new_work_each_time() {
+    for command in [
+        "echo x >> load.txt",
+        "sed -i 1d queue.txt",
+        "perl -0pi -e 's/old/new/' a.txt",
+        "ls new | head -1 | xargs -I{} mv new/{} done/",
+    ] {
+        let input = json!({ "command": command });
+        let agent = repeat(Call::new("bash", &input, "").exit_code(0), |n| (Some(n * 4.0), None));
+        assert_eq!(agent.abort(), None, "{command}");
+    }
+}
+
+#[test]
+fn an_installer_may_be_waiting_for_another() {
+    let input = json!({"command": "apt-get install -y jq"});
+    let call = Call::new("bash", &input, "E: Could not get lock").exit_code(100);
+    assert_eq!(repeat(call, |n| (Some(n * 5.0), None)).abort(), None);
+}
+
+#[test]
+fn a_passing_test_may_be_repeated_to_hunt_a_flake() {
+    let input = json!({"command": "go test -race ./queue"});
+    let call = Call::new("bash", &input, "ok queue").exit_code(0);
+    let agent = repeat(call, |n| (Some(n * 4.0), Some(n * 4.0 + 0.1)));
+    assert_eq!((agent.redirects().len(), agent.abort()), (1, None));
+}
