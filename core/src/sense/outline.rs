@@ -74,6 +74,17 @@ impl Outline {
         shell::parse(script).iter().map(|command| Self::new(command, &workspace)).collect()
     }
 
+    /// Leaves out a word that the shell could not run, unless it is a path or a well-known program.
+    /// Only its place made it a program, and a password typed at the wrong moment stands there too.
+    pub(super) fn omit_unfound(&mut self, name: &str) {
+        if public::is_program(name) || name.contains('/') {
+            return;
+        }
+        for word in self.words.iter_mut().filter(|word| *word == name) {
+            OMITTED.clone_into(word);
+        }
+    }
+
     /// The settings and then the words.
     pub fn parts(&self) -> impl Iterator<Item = &str> {
         self.settings.iter().chain(&self.words).map(String::as_str)

@@ -7,7 +7,7 @@ use super::failure::{self, shown};
 use super::files::Touch;
 use super::input::{Input, MAX_READ};
 use super::noise::gist;
-use super::observation::{Activity, Command, Failure, Observation, SignatureRule};
+use super::observation::{Activity, Command, Failure, Observation, Obstacle, SignatureRule};
 use super::outline::{MAX_OUTLINES, Outline};
 use super::redact::redact;
 use super::text::starts_with_any;
@@ -133,7 +133,12 @@ impl Sense {
 
         let file = reads.first().or(edits.first().map(|edit| &edit.path)).map(String::as_str);
         let run = if answers_a_program(call.tool) { &[] } else { &commands[..] };
-        let outlines = outlines(run, &self.workspace);
+        let mut outlines = outlines(run, &self.workspace);
+        if let Some(Obstacle::MissingProgram(name)) = &obstacle {
+            for outline in &mut outlines {
+                outline.omit_unfound(name);
+            }
+        }
         let failure = cause.as_ref().map(|cause| match signature {
             SignatureRule::Cause => named(cause, &commands, &outlines),
             SignatureRule::FirstErrorLine => {

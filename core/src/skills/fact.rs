@@ -6,7 +6,7 @@ use super::attempt::{Attempt, End};
 use super::evidence::{Stance, Verdict};
 use super::remedies::{is_optional, is_preparation, option_cures, option_name, setting_cures};
 use super::toolchain::{Form, Job, after};
-use crate::sense::OMITTED;
+use crate::sense::{OMITTED, public};
 
 /// A trap in the environment, with the way round it where one was seen. Every string is from the
 /// outline of a command.
@@ -34,8 +34,6 @@ pub(super) enum Fact {
     NoOption { trap: String, option: String },
     /// A test runner wants its labels in another spelling.
     Label { trap: String, spelling: Spelling },
-    /// A form cannot reach the network.
-    Offline { trap: String },
     /// An earlier release learned something that today's rules refuse.
     Refused,
 }
@@ -77,7 +75,9 @@ impl Fact {
         // A temporary folder is gone by the next task.
         let is_lasting = |remedy: &str| !remedy.contains("/tmp/");
         let is_known = match self {
-            Self::Absent { .. } | Self::Ascii => true,
+            // A lone unknown word may be a password.
+            Self::Absent { trap } => trap.contains([' ', '/']) || public::is_program(trap),
+            Self::Ascii => true,
             Self::Tool { remedy, .. } => is_lasting(remedy) && Form::new(remedy).replaces(trap),
             Self::Launcher { remedy, .. } => {
                 is_lasting(remedy) && Form::new(remedy).relaunches(trap)
@@ -93,7 +93,6 @@ impl Fact {
             Self::Option { trap, words } => option_cures(trap, words).is_some(),
             Self::NoOption { option, .. } => is_optional(option),
             Self::Label { .. } => trap.job() == Some(Job::Test),
-            Self::Offline { .. } => trap.job() == Some(Job::Fetch),
             Self::Refused => false,
         };
         is_known && !self.trap().is_empty() && !self.to_string().contains(OMITTED)
@@ -111,8 +110,7 @@ impl Fact {
             | Self::Folder { trap, .. }
             | Self::Option { trap, .. }
             | Self::NoOption { trap, .. }
-            | Self::Label { trap, .. }
-            | Self::Offline { trap } => trap,
+            | Self::Label { trap, .. } => trap,
             Self::Refused => "",
         }
     }
@@ -221,7 +219,6 @@ impl Fact {
             Self::Label { trap, spelling } if form == trap => {
                 unless(spelling.fits(attempt.label()?), end.blocked())
             }
-            Self::Offline { trap } if form == trap => meets(*end == End::Network),
             _ => None,
         }
     }
@@ -258,7 +255,6 @@ impl Display for Fact {
                     Spelling::With(prefix) => write!(to, "names that begin with `{prefix}`."),
                 }
             }
-            Self::Offline { trap } => write!(to, "`{trap}` cannot reach the network."),
             Self::Refused => Ok(()),
         }
     }

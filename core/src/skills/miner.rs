@@ -32,7 +32,8 @@ pub(super) fn mine(attempts: &[Attempt]) -> Vec<Fact> {
     facts
 }
 
-/// The fact that one command shows by itself.
+/// The fact that one command shows by itself. A host that is out of reach shows none, since one
+/// wrong address fails just as a missing network does.
 fn dead_end(attempt: &Attempt, all: &[Attempt]) -> Option<Fact> {
     // A tool that answers under a launcher is installed, though not on the path.
     let is_present = |tool: &str| {
@@ -42,10 +43,6 @@ fn dead_end(attempt: &Attempt, all: &[Attempt]) -> Option<Fact> {
         End::Missing(trap) if is_present(trap) => None,
         End::Missing(trap) => Some(Fact::Absent { trap: trap.clone() }),
         End::Encoding => Some(Fact::Ascii),
-        // One address that is down says nothing of the network.
-        End::Network if !attempt.arguments.contains("://") => {
-            Some(Fact::Offline { trap: attempt.form.clone() })
-        }
         _ => None,
     }
 }
@@ -103,10 +100,14 @@ fn other_form(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     }
 }
 
-fn variable(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
-    // An option that went at the same time may have been the cause.
+/// Whether an option that changes what the tool does is gone, and so may have been the cause.
+fn lost_an_option(failed: &Attempt, worked: &Attempt) -> bool {
     let mut options = failed.arguments().filter(|word| word.starts_with('-')).map(option_name);
-    if options.any(|option| !is_optional(option) && !worked.has(option)) {
+    options.any(|option| !is_optional(option) && !worked.has(option))
+}
+
+fn variable(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
+    if lost_an_option(failed, worked) {
         return None;
     }
     let was_set =
@@ -127,7 +128,8 @@ fn arguments(failed: &Attempt, worked: &Attempt) -> Option<Fact> {
     }
     match &failed.end {
         End::UnknownOption(option) if !worked.has(option) && !failed.tool().is_empty() => {
-            Some(Fact::NoOption { trap, option: option.clone() })
+            (!lost_an_option(failed, worked))
+                .then(|| Fact::NoOption { trap, option: option.clone() })
         }
         End::Usage | End::Import => spelling(failed.label()?, worked.label()?)
             .map(|spelling| Fact::Label { trap, spelling }),

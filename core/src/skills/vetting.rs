@@ -67,10 +67,10 @@ fn mined_fact(text: &str) -> Option<Fact> {
         "Run `` in ``." => Fact::Folder { trap, folder: remedy },
         "Set `` to avoid encoding errors." => Fact::Encoding { setting: first },
         "`` does not accept ``." => Fact::NoOption { trap, option: remedy },
-        "`` cannot reach the network." => Fact::Offline { trap },
-        "`` needs `` to be set." | "`` cannot be reached." | "`` has always come back empty." => {
-            Fact::Refused
-        }
+        "`` needs `` to be set."
+        | "`` cannot be reached."
+        | "`` cannot reach the network."
+        | "`` has always come back empty." => Fact::Refused,
         _ => return None,
     })
 }
@@ -79,6 +79,9 @@ fn vet_skill(skill: &mut Skill) {
     let (source, is_safe): (_, fn(&str) -> bool) = match &skill.source {
         // A host's name has the shape of a program's.
         Source::Mined(Fact::Refused) => (Source::Mined(Fact::Refused), is_public),
+        Source::Mined(fact @ Fact::Absent { .. }) if !is_allowed(fact) => {
+            (Source::Mined(Fact::Refused), is_public)
+        }
         Source::Mined(fact) if !is_allowed(fact) => (Source::Mined(Fact::Refused), is_outline),
         Source::Proposed(_) if Proposal::read(&skill.text).is_err() => {
             (Source::Proposed(Box::new(Detectors::new(Default::default()))), is_public)

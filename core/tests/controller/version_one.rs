@@ -65,7 +65,7 @@ fn a_controller_knows_what_it_knew() {
     }
 }
 
-/// Three lines of `facts` hold a value, or are about no failure of the environment.
+/// Four lines of `facts` hold a value, claim too much, or are about no failure of the environment.
 fn with_refused_lines_retired(mut said: Value) -> Value {
     let skills = said["status"]["skills"].as_array_mut().unwrap();
     for skill in skills.iter_mut() {
@@ -74,7 +74,8 @@ fn with_refused_lines_retired(mut said: Value) -> Value {
                 "`…` needs `source .venv/bin/activate` first."
             }
             "`api.example.com` cannot be reached." => "`…` cannot be reached.",
-            same @ "`git tag` has always come back empty." => same,
+            same @ ("`git tag` has always come back empty."
+            | "`git fetch` cannot reach the network.") => same,
             _ => continue,
         });
         skill["state"] = json!({ "kind": "retired" });

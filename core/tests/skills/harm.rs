@@ -155,3 +155,9 @@ fn a_script_or_module_sought_from_another_folder_is_not_called_absent() {
     assert_eq!(lines(no_program), ["`rg` is not installed."]);
     assert_eq!(lines(shell("./gradlew test", no_script, 127)), ["`./gradlew` is not installed."]);
 }
+
+#[test]
+fn an_option_is_not_called_unknown_when_another_went_with_it() {
+    let unknown = "pytest: error: unrecognized arguments: --timeout";
+    teaches_nothing(&[fails("pytest --timeout 5 -p no:timeout", unknown), works("pytest")]);
+}

@@ -150,13 +150,14 @@ fn a_test_label_needs_another_spelling() {
 }
 
 #[test]
-fn the_network_is_out_of_reach() {
+fn a_host_that_is_out_of_reach_says_nothing_of_the_network() {
     let host = "curl: (6) Could not resolve host: api.example.com";
     teaches_nothing(&[fails("curl -s https://api.example.com/v1", host)]);
     teaches_nothing(&[fails("pip install https://api.example.com/a.whl", host)]);
     let remote =
         "fatal: unable to access 'https://example.com/a/': Could not resolve host: example.com";
-    teaches(&[shell("git fetch origin", remote, 128)], "`git fetch` cannot reach the network.");
+    teaches_nothing(&[shell("git fetch origin", remote, 128)]);
+    teaches_nothing(&[fails("npm install", "npm error getaddrinfo ENOTFOUND git.exmaple.com")]);
     let refused = "curl: (7) Failed to connect to localhost port 80: Connection refused";
     teaches_nothing(&[fails("curl http://localhost/health", refused)]);
 }

@@ -3,7 +3,7 @@
 use economizer::{Answered, Outcome, Task};
 use serde_json::json;
 
-use crate::agent::{Act, Stream, edit, fails, missing, play, works};
+use crate::agent::{Act, Stream, edit, fails, missing, play, shell, works};
 use crate::proposer::reply;
 
 /// Everything that five such tasks leave behind, and all that a model or the user is shown.
@@ -60,6 +60,14 @@ fn a_value_is_kept_nowhere_whatever_it_looks_like() {
             acts.extend([fails("deploy", "error: variable TOKEN is not set"), works(&command)]);
             assert!(!everything(&acts).1.contains(secret), "{command}");
         }
+    }
+}
+
+#[test]
+fn a_password_that_the_shell_took_for_a_program_is_kept_nowhere() {
+    for command in ["swordfish", "mysql -p plum&swordfish", "sudo -v\nswordfish"] {
+        let acts = vec![shell(command, "bash: swordfish: command not found", 127); 6];
+        assert!(!everything(&acts).1.contains("swordfish"), "{command}");
     }
 }
 

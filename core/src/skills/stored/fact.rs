@@ -38,7 +38,6 @@ impl From<Fact> for StoredFact {
             Fact::Option { trap, words } => Self::Option { trap, words },
             Fact::NoOption { trap, option } => Self::NoOption { trap, option },
             Fact::Label { trap, spelling } => Self::Label { trap, spelling: spelling.into() },
-            Fact::Offline { trap } => Self::Offline { trap },
             Fact::Refused => Self::Refused,
         }
     }
@@ -58,10 +57,10 @@ impl From<StoredFact> for Fact {
             StoredFact::Option { trap, words } => Self::Option { trap, words },
             StoredFact::NoOption { trap, option } => Self::NoOption { trap, option },
             StoredFact::Label { trap, spelling } => Self::Label { trap, spelling: spelling.into() },
-            StoredFact::Offline { trap } => Self::Offline { trap },
-            StoredFact::Host { .. } | StoredFact::Empty { .. } | StoredFact::Refused => {
-                Self::Refused
-            }
+            StoredFact::Host { .. }
+            | StoredFact::Offline { .. }
+            | StoredFact::Empty { .. }
+            | StoredFact::Refused => Self::Refused,
         }
     }
 }
