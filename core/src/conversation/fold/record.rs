@@ -230,11 +230,10 @@ pub(in crate::conversation) fn recalled(facts: &Facts, history: &[Message]) -> S
     {
         _ = writeln!(text, "You: {}", words.text);
     }
-    let call = facts.pair.call(history);
-    _ = write!(
-        text,
-        "Call: {} {}\nResult:\n{}",
-        call.tool, call.input, history[facts.pair.result].text
-    );
+    let (call, result) = (facts.pair.call(history), &history[facts.pair.result]);
+    _ = write!(text, "Call: {} {}\nResult:\n{}", call.tool, call.input, result.text);
+    if result.attachments.is_some() {
+        text += "\n[It also held an image or a file, which only a new call brings back.]";
+    }
     text
 }
