@@ -100,10 +100,13 @@ def cache_control(cache: CacheMarkers) -> dict[str, str]:
     return {"type": "ephemeral", "ttl": "1h" if cache.lifetime == "one_hour" else "5m"}
 
 
-def litellm_markers(cache: CacheMarkers) -> dict[str, object]:
-    """An argument for LiteLLM. It regroups the messages, so only the last can be named."""
+def litellm_markers(cache: CacheMarkers, last: int) -> dict[str, object]:
+    """An argument for LiteLLM. It regroups the messages, so `last` counts from the end.
+
+    That must not be a result in parts: LiteLLM would mark a part, which Anthropic refuses.
+    """
     point = {"location": "message", "control": cache_control(cache)}
-    return {"cache_control_injection_points": [point | {"role": "system"}, point | {"index": -1}]}
+    return {"cache_control_injection_points": [point | {"role": "system"}, point | {"index": last}]}
 
 
 def text_of(content: Content) -> str:

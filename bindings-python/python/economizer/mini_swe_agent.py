@@ -1,6 +1,7 @@
 """mini-swe-agent: `EconomizerAgent(model, env, ...)` in place of `DefaultAgent`."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from minisweagent import Environment, Model
@@ -24,6 +25,8 @@ HOST = Host(recall=True, recall_command="economizer recall", report_compaction=T
 
 _PROBE_CHARS = 1_000_000
 _CHARS_PER_TOKEN = 4
+_RECORD = "[Folded to save space"
+"""How the record of a fold begins."""
 
 Item = dict[str, Any]
 
@@ -112,7 +115,8 @@ class _Model(Relay[Item]):
             extra = {"exit_status": ABORTED, "submission": ""}
             raise InterruptAgentFlow({"role": "exit", "content": self.edits.stop, "extra": extra})
         if self.edits.cache:
-            kwargs |= litellm_markers(self.edits.cache)
+            in_parts = takewhile(_is_result_in_parts, reversed(self.sent()))
+            kwargs |= litellm_markers(self.edits.cache, -1 - len(list(in_parts)))
         first = messages[0]
         if self.edits.prefix:
             first = self._model.format_message(
@@ -154,11 +158,17 @@ class _Model(Relay[Item]):
     def change(self, item: Item, change: Rewording) -> Item | None:
         if not isinstance(change, OutputChange):
             return {key: value for key, value in item.items() if key != "thinking_blocks"}
+        if change.text.startswith(_RECORD):  # The template would cut it like a long output.
+            return item | {"output" if "output" in item else "content": change.text}
         id = item.get("tool_call_id") or item.get("call_id")
         asked = {"extra": {"actions": [{"command": "", **({"tool_call_id": id} if id else {})}]}}
         output = item["extra"] | {"output": change.text, "extra": item["extra"]}
         [sent] = self._model.format_observation_messages(asked, [output], self._template_vars())
         return dict(sent)
+
+
+def _is_result_in_parts(message: Item) -> bool:
+    return message.get("role") == "tool" and isinstance(message.get("content"), list)
 
 
 def _usage(message: Item) -> object:

@@ -126,10 +126,17 @@ def _item(role: str, block: Json) -> Item:
             return Item(role, "thinking", block["thinking"], block["signature"])
         case "tool_use":
             return Item(role, "call", compact(block["input"]), block["id"], block["name"])
+        case "tool_result" if _has_marked_part(block):
+            raise RefusedError("cache_control belongs on a tool_result, not within its content")
         case "tool_result":
             return Item(role, "result", text_of(block.get("content")), block["tool_use_id"])
         case _:
             return Item(role, "text", text_of([block]))
+
+
+def _has_marked_part(result: Json) -> bool:
+    content = result.get("content")
+    return isinstance(content, list) and any(map(_cache_seconds, content))
 
 
 def _check_breakpoints(items: list[Item]) -> None:

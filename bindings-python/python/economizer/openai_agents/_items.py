@@ -84,6 +84,16 @@ def can_mask(tool: Tool) -> bool:
     return own and not getattr(tool, "defer_loading", False)
 
 
+def place_for_marker(items: list[Item]) -> int:
+    """The last message that LiteLLM can mark. A result of one text part is made such a message."""
+    match items:
+        case [*_, {"type": "function_call_output", "output": [{"text": text}]}]:
+            items[-1] = items[-1] | {"output": text}
+        case [*_, {"type": "function_call_output", "output": [*_]}]:
+            return -2  # For Claude, the SDK puts each call right before its result.
+    return -1
+
+
 def _arguments(text: str) -> object:
     with suppress(ValueError):
         return json.loads(text)

@@ -19,7 +19,7 @@ from openai.types.responses import ResponseCompletedEvent
 from .._relay import litellm_markers
 from ..session import Session, Setup, with_prefix
 from ..types import Outcome
-from ._items import Item, Items, can_mask
+from ._items import Item, Items, can_mask, place_for_marker
 
 REMEMBERED_HISTORIES = 64
 _REQUEST = inspect.signature(Model.get_response)
@@ -151,9 +151,8 @@ class _Model:
         )
         request["input"] = relay.sent(len(past))
         if edits.cache:
-            request["model_settings"] = replace(
-                settings, extra_args=extra | litellm_markers(edits.cache)
-            )
+            markers = litellm_markers(edits.cache, place_for_marker(request["input"]))
+            request["model_settings"] = replace(settings, extra_args=extra | markers)
         return request, relay, items
 
     def _remember(

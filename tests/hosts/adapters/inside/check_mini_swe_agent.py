@@ -9,7 +9,7 @@ from minisweagent.config import builtin_config_dir
 from minisweagent.environments.local import LocalEnvironment
 from minisweagent.models.litellm_model import LitellmModel
 from scripts import LOG
-from testbed import Reply
+from testbed import Call, Reply
 
 from economizer import FileStore
 from economizer.mini_swe_agent import EconomizerAgent
@@ -93,3 +93,19 @@ def test_the_command_takes_the_class_and_still_asks_first(provider, tmp_path, mo
     assert "Use tabs." in provider.requests[0].system
     assert not (tmp_path / "refused").exists()
     assert FileStore(tmp_path, "mini-swe-agent").load().status().tasks == 1
+
+
+def test_the_template_does_not_cut_the_record_of_a_fold(provider, options, tmp_path):
+    def reads(request):
+        while "[Folded" not in request.text:
+            turn = request.turn
+            lines = (f"def f_{turn}_{n}(value): return value * {n}\n" for n in range(200))
+            (tmp_path / f"{turn}.py").write_text("".join(lines))
+            call = Call("bash", {"command": f"cat {turn}.py"})
+            request = yield Reply(f"Thought {turn}: " + "so far, so good. " * 80, [call])
+        yield Reply.call("bash", {"command": SUBMIT})
+
+    provider.play(reads)
+    agent(LocalEnvironment(cwd=str(tmp_path)), options | {"window": 70_000}).run("Fix it.")
+    last = provider.requests[-1]
+    assert all(f"Thought {turn}:" in last.text for turn in range(len(provider.requests) - 1))
