@@ -71,7 +71,11 @@ export class Callbacks<Context> {
   report(fault: unknown): undefined {
     if (!fault || this.#failed) return;
     this.#failed = true;
-    this.#warn(`economizer: the controller failed, and the agent carries on without it. ${fault}`);
+    this.warn(`the controller failed, and the agent carries on without it. ${fault}`);
+  }
+
+  warn(warning: string): void {
+    this.#warn(`economizer: ${warning}`);
   }
 }
 

@@ -43,6 +43,7 @@ export interface NativeSessions {
   session(): NativeSession;
   eventSession(scope: string | null): NativeEventSession;
   state(scope: string | null): NativeAsker;
+  takeWarnings(): string[];
 }
 
 interface AnySession

@@ -80,7 +80,7 @@ export class Session<Context = void> {
   /** How the run ended, once it has. */
   outcome: Outcome | undefined;
 
-  /** `agent` names the kind of agent, and with it the state. `warn` logs a fault. */
+  /** `agent` names the kind of agent, and with it the state. `warn` logs a problem. */
   constructor(
     agent: string,
     options: Options<Context> = {},
@@ -130,6 +130,7 @@ export class Session<Context = void> {
   /** Reports the response to the last request. */
   response({ usage, ...about }: SessionResponse): void {
     this.#contained(() => this.#native?.response(json("response", about), json("usage", usage)));
+    for (const warning of this.#sessions?.takeWarnings() ?? []) this.#user.warn(warning);
   }
 
   /** Says what to run for a call of the model's. Where it gives a `reply`, that is the output. */

@@ -68,6 +68,11 @@ impl Sessions {
     pub fn state(&self, scope: Option<String>) -> State {
         State(self.0.store(scope.as_deref()))
     }
+
+    #[napi(catch_unwind)]
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.0.take_warnings()
+    }
 }
 
 /// What was learned in one scope, for its questions.

@@ -238,3 +238,15 @@ test("each decision is told once, with the host's id, and a faulty callback chan
   assert.deepEqual(told, [["prefix", "req-81"]]);
   assert.equal(warned.length, 1);
 });
+
+test("a model with no price is named once", async (t) => {
+  const { root } = scratch(t);
+  const warnings = [];
+  for (const model of [undefined, "gpt-5", "home-made", "home-made"]) {
+    const session = new Session("unpriced", { root }, (text) => warnings.push(text));
+    await session.request({ history: [{ role: "user", text: "Fix it" }], tools: [], model });
+    session.response({ usage: { input_tokens: 10 } });
+    await session.finish();
+  }
+  assert.deepEqual(warnings, ["economizer: no price is known for the model `home-made`"]);
+});

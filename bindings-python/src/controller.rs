@@ -15,7 +15,7 @@ use crate::trace::Trace;
 /// What is known of one repository and one agent. It begins runs, and learns from their traces.
 ///
 /// `config` is a `Config`, or a mapping of the settings to change, which may name `presets`.
-#[pyclass(frozen, module = "economizer")]
+#[pyclass(frozen, weakref, module = "economizer")]
 pub struct Controller(pub Shared<economizer::Controller>);
 
 #[pymethods]

@@ -79,6 +79,10 @@ impl Sessions {
     fn store(&self, scope: Option<Text>) -> Store {
         Store(self.0.store(scope.as_deref()))
     }
+
+    fn take_warnings(&self) -> Vec<String> {
+        self.0.take_warnings()
+    }
 }
 
 /// A session that keeps the last request, so that Python converts only what is new in the next.

@@ -45,6 +45,11 @@ impl Store {
         Ok(Self(store.configured(config.0).scoped(scope.as_deref())))
     }
 
+    #[staticmethod]
+    fn in_memory() -> Self {
+        Self(economizer_store::Store::in_memory())
+    }
+
     /// The state's file, or its server.
     #[getter]
     fn place(&self) -> String {

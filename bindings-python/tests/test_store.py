@@ -235,3 +235,33 @@ def test_a_session_that_the_first_release_saved_goes_on():
     again = Session("test")
     again.restore(json.loads(json.dumps(session.save())))
     assert again.route("recall_output", {"id": "o1"}).reply == "whole"
+
+
+def test_a_conversation_with_no_scope_stays_with_its_own_store():
+    def prefix(store, history):
+        with Session("test", {"store": store}) as session:
+            edits = session.request(history)
+            session.response(Usage(input=10))
+        return edits.prefix
+
+    ann, bob = Controller(), Controller()
+    ann.add_skill("Deploy to ann.internal.")
+    opening = [{"role": "user", "text": "Hi"}]
+    later = [*opening, {"role": "assistant", "text": "Hello."}, {"role": "user", "text": "Go"}]
+    first = prefix(ann, opening)
+    assert "ann.internal" in first
+    assert "ann.internal" not in prefix(bob, later)
+    ann.add_skill("Use tabs.")
+    assert prefix(ann, later) == first
+
+
+@pytest.mark.parametrize("events", [False, True])
+def test_a_model_with_no_price_is_named_once(caplog, events):
+    with Session("test", {"store": Controller()}) as session:
+        if events:
+            session.begin("Fix it", {}, Host.library())
+        else:
+            session.request([{"role": "user", "text": "Fix it"}])
+        for model in (None, "gpt-5", "home-made", "home-made"):
+            session.response(Usage(input=10), model=model)
+    assert caplog.messages == ["no price is known for the model `home-made`"]

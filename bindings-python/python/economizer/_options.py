@@ -2,10 +2,12 @@
 
 import inspect
 import os
+import weakref
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Protocol, TypedDict
 
-from ._native import Run, Trace, _Sessions
+from ._native import Run, Trace, _Sessions, _Store
 from ._store import FileStore, RedisStore
 from .types import Answered, Config, Decision, Host, Learned, Outcome, Prices, Request, Task
 
@@ -79,11 +81,11 @@ class Setup:
         self.agent, self.options = agent, options
         self.own_store = None if ours or isinstance(store, str) else store
         self._scope = options.get("scope", ours._place["scope"] if ours else None)
-        self.native = _Sessions(
+        sessions = partial(
+            _Sessions,
             agent,
             host=host or Host.library(),
             root=options.get("root"),
-            store=ours._open() if ours else None,
             url=store if isinstance(store, str) else None,
             own_state=self.own_store is not None,
             config=None if config is None else Config().with_(config),
@@ -93,10 +95,38 @@ class Setup:
             log=options.get("log"),
             repo=repo,
         )
+        self.native = self._anonymous = sessions(store=ours._open() if ours else None)
+        if self.own_store is not None and not options.get("single_user"):
+            self._anonymous = sessions(store=_memory_of(self.own_store))
+
+    def conversations(self, scope: str | None) -> _Sessions:
+        """Where the conversations of a scope are kept."""
+        return self._anonymous if scope is None else self.native
 
     def scope(self, context: object) -> str | None:
         scope = self._scope(context) if callable(self._scope) else self._scope
         return None if scope is None else str(scope)
+
+
+_memories: dict[int, _Store] = {}
+"""By the identity of each own store that is alive, since a store need not be hashable."""
+_held: list[Store] = []
+"""The newest stores that take no weak reference. Holding one keeps its identity from reuse."""
+_MOST_HELD = 64
+
+
+def _memory_of(store: Store) -> _Store:
+    """With no scope, the store object may be all that tells tenants apart."""
+    fresh = _Store.in_memory()
+    if (memory := _memories.setdefault(id(store), fresh)) is fresh:
+        try:
+            weakref.finalize(store, _memories.pop, id(store))
+        except TypeError:
+            _held.append(store)
+            if len(_held) > _MOST_HELD:
+                oldest = _held.pop(0)
+                del _memories[id(oldest)]
+    return memory
 
 
 def begin(store: Store, task: Task) -> Run:

@@ -62,7 +62,8 @@ class Session:
         """`context` is what a `scope` function is given."""
         self._setup = agent if isinstance(agent, Setup) else Setup(agent, options or {})
         self._context, self._scope = context, self._setup.scope(context)
-        self._requests = self._setup.native.session()
+        self._sessions = self._setup.conversations(self._scope)
+        self._requests = self._sessions.session()
         self._events = self._setup.native.event_session(self._scope)
         self._native: _Session | _EventSession = self._requests
         self._failed = False
@@ -89,6 +90,9 @@ class Session:
         self.outcome = None  # A host may retry after an error that seemed to end the run.
         with self.contained():
             self._native.response(usage, text, model)
+            sessions = self._sessions if self._native is self._requests else self._setup.native
+            for warning in sessions.take_warnings():
+                logger.warning("%s", warning)
 
     def route(self, tool: str, input: Any) -> Routed:
         """Says what to run for a call of the model's, or gives its output."""

@@ -73,6 +73,12 @@ impl Sessions {
         self.setup.store.scoped(scope)
     }
 
+    /// The models and tiers whose responses could not be priced, for the host to log. Each is
+    /// given once.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.setup.take_warnings()
+    }
+
     /// Finishes the conversations whose handles were dropped unfinished, and returns the faults.
     /// It is for a host that never hears of a run's end, such as a proxy. They can still go on.
     pub fn finish_idle(&self, outcome: Outcome) -> Vec<String> {

@@ -1,12 +1,14 @@
 //! What a host chooses once, and what both kinds of session do alike with it.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use economizer::{Config, Controller, Host, Run, Task, Trace, Turn, Usage};
-use economizer_prices::{OwnPrices, Response};
+use economizer_prices::{Gap, OwnPrices, Response};
 use serde_json::{Value, json};
 
 use crate::{Error, Repository, Result, Store};
@@ -115,6 +117,14 @@ pub(super) struct Setup {
     no_store: Option<String>,
     /// Begins the runs that the state cannot. It changes no request, and its traces still teach.
     bystander: Controller,
+    gaps: Mutex<Gaps>,
+}
+
+/// What could not be priced. The host is told of each once.
+#[derive(Debug, Default)]
+struct Gaps {
+    seen: BTreeSet<Gap>,
+    untold: Vec<String>,
 }
 
 impl Setup {
@@ -145,7 +155,7 @@ impl Setup {
         };
         let store = options.config.take().map_or(store.clone(), |config| store.configured(config));
         let (root, repo) = (root.display().to_string(), options.repo.take().unwrap_or(label));
-        Ok(Self { options, store, root, repo, no_store, bystander })
+        Ok(Self { options, store, root, repo, no_store, bystander, gaps: Mutex::default() })
     }
 
     /// A new task, still without its prompt and tools.
@@ -192,14 +202,30 @@ impl Setup {
     /// A response at its own model's prices.
     pub fn turn(&self, reply: &Reply, asked_for: Option<&str>) -> Turn {
         let at = reply.at.or_else(now);
+        let model = reply.model.as_deref().or(asked_for);
         let quote = self.options.prices.quote(&Response {
-            model: reply.model.as_deref().or(asked_for).unwrap_or_default(),
+            model: model.unwrap_or_default(),
             tier: reply.tier.as_deref(),
             speed: reply.speed.as_deref(),
             prompt: reply.usage.prompt(),
             at,
         });
+        // A host that names no model has asked for no price.
+        if let Some(gap) = quote.gap.filter(|_| model.is_some()) {
+            let (warning, mut gaps) = (gap.to_string(), self.gaps());
+            if gaps.seen.insert(gap) {
+                gaps.untold.push(warning);
+            }
+        }
         Turn { usage: reply.usage, at, id: reply.id.clone(), prices: Some(quote.prices) }
+    }
+
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.gaps().untold)
+    }
+
+    fn gaps(&self) -> MutexGuard<'_, Gaps> {
+        self.gaps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

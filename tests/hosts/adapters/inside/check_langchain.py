@@ -15,7 +15,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
 from langgraph.types import Command
 from scripts import DEPLOY, LOG, deploys, never_stops, runs_tests
-from testbed import Reply
+from testbed import Call, Reply
 
 from economizer import Controller
 from economizer.langchain import EconomizerMiddleware
@@ -75,6 +75,7 @@ def test_a_thread_is_one_run_even_in_another_agent_object(provider, options, sto
 
 @pytest.mark.parametrize("known", [True, False])
 def test_a_history_that_is_passed_back_carries_on(provider, options, store, known, tmp_path):
+    options["single_user"] = True  # Its conversations are then kept in files.
     provider.play(runs_tests)
     history = agent(options).invoke(TASK)["messages"]
     store.add_skill("Use spaces.")
@@ -212,3 +213,31 @@ def test_runs_at_once_are_kept_apart_and_an_async_judge_is_heard(provider, trace
     assert [result["messages"][2].content for result in results] == ["echo 0", "echo 1", "echo 2"]
     assert all(request.tools.keys() == {"bash"} for request in provider.requests)
     assert len({trace.id for trace in traces}) == store.status().tasks == 3
+
+
+def test_a_fold_in_a_tool_loop_holds_for_a_recall_and_for_another_agent(provider):
+    def source(name):
+        return "".join(f"def {name}_{n}(value): return value * {n}\n" for n in range(600))
+
+    @tool
+    def read(name: str) -> list:
+        """Reads a page, with its picture."""
+        picture = {"type": "image", "base64": "AAAA", "mime_type": "image/png"}
+        return [{"type": "text", "text": source(name)}, picture]
+
+    def reads(request):
+        while "[Folded" not in request.text:
+            calls = [Call("read", {"name": f"{side}{request.turn}"}) for side in "ab"]
+            request = yield Reply(calls=calls, thinking="Two more.")
+        yield Reply.call("recall_output", {"id": "c3"}, thinking="That one again.")
+
+    provider.play(reads)
+    folding = {"options": {"window": 70_000}, "tools": [read]}
+    history = agent(**folding).invoke(TASK)["messages"]
+    last = provider.requests[-1]
+    assert source("a1") in last.news
+    assert "image" in last.news
+
+    provider.play(lambda _: Reply("Welcome."))
+    agent(**folding).invoke({"messages": [*history, ("user", "Thanks.")]})
+    assert provider.requests[-1].extends(last)

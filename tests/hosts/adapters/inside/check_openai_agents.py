@@ -14,6 +14,8 @@ from agents import (
     Runner,
     RunState,
     SQLiteSession,
+    ToolOutputImage,
+    ToolOutputText,
     function_tool,
     set_tracing_disabled,
 )
@@ -83,6 +85,7 @@ def test_a_conversation_is_one_run(provider, options, store, memory):
 def test_claudes_thinking_is_left_out_of_a_history_that_it_does_not_know(
     provider, options, tmp_path
 ):
+    options["single_user"] = True  # Its conversations are then kept in files.
     provider.play(runs_tests)
     model = LitellmModel("anthropic/claude-sonnet-4-5", provider.url)
     agent = AGENT.clone(model=model, model_settings=ModelSettings(reasoning={"effort": "low"}))
@@ -258,3 +261,21 @@ def test_it_learns_when_a_stream_is_cancelled(provider, options, traces):
     provider.play(never_stops)
     asyncio.run(main())
     assert [trace.outcome for trace in traces] == ["aborted"]
+
+
+@pytest.mark.parametrize("images", [0, 1])
+def test_no_cache_marker_lands_within_a_result(provider, options, images):
+    @function_tool
+    def look():
+        image = ToolOutputImage(image_url="data:image/png;base64,AAAA")
+        return [ToolOutputText(text="A page."), *[image] * images]
+
+    def looks(_):
+        for _ in range(2):
+            yield Reply("Looking.", [Call("look", {}), Call("look", {})])
+
+    provider.play(looks)
+    model = LitellmModel("anthropic/claude-sonnet-4-5", base_url=provider.url)
+    EconomizerRunner(**options).run_sync(Agent("viewer", tools=[look], model=model), "Look.")
+    assert provider.requests[-1].extends(provider.requests[-2])
+    assert images or provider.requests[-1].history[-1].cache_seconds

@@ -1,3 +1,4 @@
+import logging
 import socket
 from contextlib import closing
 
@@ -19,7 +20,8 @@ def provider(monkeypatch, caplog):
         monkeypatch.setenv("OPENAI_BASE_URL", f"{provider.url}/v1")
         yield provider
         provider.check()
-    assert not [r.getMessage() for r in caplog.get_records("call") if r.name == "economizer"]
+    ours = [record for record in caplog.get_records("call") if record.name == "economizer"]
+    assert not [record.getMessage() for record in ours if record.levelno >= logging.ERROR]
 
 
 @pytest.fixture
