@@ -25,7 +25,7 @@ from typing_extensions import NotRequired, Unpack
 from ..session import Options, Session, Setup
 from ..types import Outcome
 from ._messages import Messages
-from ._model import Stopped, controlling
+from ._model import Stopped, bare_copy, controlling
 
 AGENT = "langchain"
 
@@ -117,7 +117,10 @@ class EconomizerMiddleware(AgentMiddleware[EconomizerState, Any]):
         live = state.get("economizer_live")
         live = live if isinstance(live, _Live) else _Live()  # A resumed graph has lost it.
         if not (relay := live.relay):
-            relay = live.relay = Messages(Session(self._setup, context=request))
+            # The finalizer holds the session, so a session that held `live` would never be freed.
+            rest = {key: value for key, value in state.items() if value is not live}
+            context = bare_copy(request, state=rest)
+            relay = live.relay = Messages(Session(self._setup, context=context))
             if not can_resume:
                 # No hook runs when the caller drops a stream, or other middleware ends the graph.
                 weakref.finalize(live, relay.session.finish, "aborted")

@@ -39,6 +39,15 @@ def controlling(choose: Chooser) -> Iterator[None]:
         _chooser.reset(token)
 
 
+def bare_copy(request: ModelRequest[Any], **changes: object) -> ModelRequest[Any]:
+    """The request with the model that it was given, and with `changes`."""
+    model: Any = request.model
+    copy = object.__new__(ModelRequest)
+    bare = model._model if type(model) is _Model else model
+    vars(copy).update(vars(request), model=bare, **changes)
+    return copy
+
+
 _new_request = ModelRequest.__init__
 
 
@@ -46,12 +55,9 @@ _new_request = ModelRequest.__init__
 def _controlled_request(self: ModelRequest[Any], *args: Any, **kwargs: Any) -> None:
     _new_request(self, *args, **kwargs)
     if choose := _chooser.get():
-        model: Any = self.model
-        bare = model._model if type(model) is _Model else model
         # A copy, since a request that held itself would outlive its run.
-        request = object.__new__(ModelRequest)
-        vars(request).update(vars(self), model=bare)
-        vars(self)["model"] = _Model(bare, request, choose)
+        request = bare_copy(self)
+        vars(self)["model"] = _Model(request.model, request, choose)
 
 
 ModelRequest.__init__ = _controlled_request  # type: ignore[method-assign]
