@@ -343,3 +343,24 @@ fn an_address_unlike_the_rest_stays_in_a_huge_log() {
         |net| each(400, |n| format!("allow ssh from 10.{net}.{}.0/24 to host_{n}", n % 200));
     assert_survives(&rules(0), "allow ssh from 0.0.0.0/0 to host_7\n", &rules(1));
 }
+
+#[test]
+fn a_name_of_another_kind_stays() {
+    let objects = each(150, |n| format!("Would remove build/objects/unit_{n}.o"));
+    let others = objects.replace("unit", "part");
+    // Where every name is a different word, only the folder or the extension sets one apart.
+    let spelled = |text: &str| -> String {
+        let letter = |c: char| c.to_digit(10).and_then(|digit| char::from_digit(digit + 10, 20));
+        text.chars().map(|c| letter(c).unwrap_or(c)).collect()
+    };
+    for path in ["src/objects/unit.o", "build/objects/unit.c"] {
+        assert_survives(&spelled(&objects), &format!("Would remove {path}\n"), &spelled(&others));
+    }
+}
+
+#[test]
+fn a_gap_in_a_count_stays_in_a_huge_log() {
+    let applied =
+        |from, count| each(count, |n| format!("applied migration {} to the database", from + n));
+    assert_survives(&applied(1000, 400), &applied(1401, 1), &applied(1402, 400));
+}

@@ -32,9 +32,15 @@ pub(super) fn outliers(lines: &[&str], may_drop_figures: bool) -> Vec<bool> {
             Piece::Figure(_) if may_drop_figures => {
                 mark_extreme(texts(), &mut stands_out);
                 mark_extreme_parts(texts(), &mut stands_out);
+                mark_miscounts(texts(), &mut stands_out);
             }
             Piece::Figure(_) => stands_out.fill(true),
-            _ => {}
+            Piece::Name(_) => {
+                // A name's ends say what kind of thing it is: its top folder, and its extension.
+                mark_rare(texts().map(|name| segments(name).next()), &mut stands_out);
+                mark_rare(texts().map(|name| segments(name).next_back()), &mut stands_out);
+            }
+            Piece::Word(_) => {}
         }
     }
     stands_out
@@ -49,6 +55,23 @@ fn mark_rare<T: Hash + Eq>(values: impl Iterator<Item = T>, stands_out: &mut [bo
     if rare().count() <= lines / 2 {
         let firsts = places.values().filter_map(|places| places.first());
         rare().chain(firsts).for_each(|&at| stands_out[at] = true);
+    }
+}
+
+fn segments(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.split(['/', '\\', '.', ':']).filter(|segment| !segment.is_empty())
+}
+
+/// Marks where a count skips or repeats, since its two ends would suggest that it is whole.
+fn mark_miscounts<'t>(figures: impl Iterator<Item = &'t str>, stands_out: &mut [bool]) {
+    let counts: Vec<Option<u64>> = figures.map(|figure| figure.parse().ok()).collect();
+    let follows =
+        |at: usize| counts[at - 1].zip(counts[at]).is_some_and(|(a, b)| a.abs_diff(b) == 1);
+    let breaks: Vec<usize> = (1..counts.len()).filter(|&at| !follows(at)).collect();
+    if breaks.len() * RARE_ONE_IN <= counts.len() {
+        for at in breaks {
+            stands_out[at - 1..=at].fill(true);
+        }
     }
 }
 
