@@ -181,7 +181,9 @@ impl Fact {
         };
         match self {
             Self::Absent { trap } if after(form, trap).is_some() => match end {
-                End::Missing(missing) if missing == trap => Some(Bearing::Trapped),
+                End::Missing(missing) if missing == trap && attempt.setup.is_empty() => {
+                    Some(Bearing::Trapped)
+                }
                 End::Missing(_) | End::Unclear | End::Failed | End::Toolchain => None,
                 _ => Some(Bearing::Unharmed),
             },

@@ -40,7 +40,8 @@ fn dead_end(attempt: &Attempt, all: &[Attempt]) -> Option<Fact> {
         all.iter().any(|it| it.tool() == tool && it.end == End::Present && !it.after_install)
     };
     match &attempt.end {
-        End::Missing(trap) if is_present(trap) => None,
+        // A shell that was switched to another environment may hide what the usual one has.
+        End::Missing(trap) if is_present(trap) || !attempt.setup.is_empty() => None,
         End::Missing(trap) => Some(Fact::Absent { trap: trap.clone() }),
         End::Encoding => Some(Fact::Ascii),
         _ => None,

@@ -128,7 +128,9 @@ impl Notes {
                     folder = if entered || target.is_empty() { OMITTED } else { target };
                     (self.drift.moved, entered) = (true, true);
                 }
-                ("source" | ".", _) | ("conda" | "micromamba", "activate") | ("nvm", "use") => {
+                ("source" | "." | "deactivate", _)
+                | ("conda" | "micromamba", "activate" | "deactivate")
+                | ("nvm", "use") => {
                     let setup = outline.words.join(" ");
                     self.setup = if self.shared { shared::veil(&setup) } else { setup };
                 }

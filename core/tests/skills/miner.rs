@@ -26,6 +26,15 @@ fn a_tool_is_absent() {
 }
 
 #[test]
+fn a_tool_that_another_environment_lacks_is_not_absent() {
+    for switch in ["nvm use 18", "conda activate old", "source old/bin/activate", "deactivate"] {
+        teaches_nothing(&[works(switch), missing("pytest")]);
+        let command = format!("{switch} && yarn test");
+        teaches_nothing(&[shell(&command, "sh: 1: yarn: not found\n", 127)]);
+    }
+}
+
+#[test]
 fn a_tool_that_each_task_installs_was_absent() {
     let acts = [missing("tox -q"), works("pip install tox"), works("tox -q")];
     teaches(&acts, "`tox` is not installed.");
