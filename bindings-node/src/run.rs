@@ -52,6 +52,7 @@ impl Run {
     /// Returns the step as a line of JSON, and then its output, which is thus never escaped. A string
     /// that is not cut comes back empty, since JavaScript still holds it.
     #[napi(catch_unwind)]
+    #[allow(clippy::too_many_arguments, reason = "an object would be slower to read")]
     pub fn observe(
         &mut self,
         tool: String,

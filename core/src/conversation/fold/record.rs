@@ -93,7 +93,7 @@ impl<'a> Record<'a> {
                 that is not marked as failed may still have.";
             match self.run.way_back(&id(first)) {
                 Some(way_back) => {
-                    text.extend([" For all of a call and its output: ", &way_back, "."])
+                    text.extend([" For all of a call and its output: ", &way_back, "."]);
                 }
                 None => text += " Repeat a call to see all of its output.",
             }
