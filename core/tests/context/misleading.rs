@@ -428,3 +428,18 @@ fn the_one_record_or_match_that_differs_is_in_the_sample() {
     let sent = Harness::new().shell("grep -rn TIMEOUT conf", &matches, 0).output;
     assert!(sent.len() < matches.len() / 4 && sent.contains("TIMEOUT = 3000"), "{sent}");
 }
+
+#[test]
+fn a_record_with_a_rare_value_stays_however_much_the_other_fields_vary() {
+    let order = |n: usize| {
+        let state = if n == 1700 { "refunded" } else { ["paid", "sent"][n % 2] };
+        let note = ["red fox", "a blue whale", "three grey owls"][n % 3].repeat(n % 40);
+        json!({"cents": n * 7919 % 10_007, "note": note, "payment": {"state": state}})
+    };
+    let orders: Vec<_> = (0..3000).map(order).collect();
+    let lines = orders.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+    for text in [json!(orders).to_string(), lines] {
+        let sent = Harness::new().shell("./export", &text, 0).output;
+        assert!(sent.len() < text.len() / 4 && sent.contains(&orders[1700].to_string()));
+    }
+}

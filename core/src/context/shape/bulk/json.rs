@@ -1,9 +1,10 @@
 //! Shortens a huge JSON document by whole records, so that it is still JSON.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::value::RawValue;
 
+use super::fields::rare_records;
 use super::pattern::unusual;
 use crate::context::shape::draft::RecordGap;
 use crate::sense::Observation;
@@ -50,10 +51,14 @@ pub(super) fn gap(seen: &Observation, budget: usize) -> Option<RecordGap> {
 
 /// The places of the records that are unlike the rest, in order, as far as they fit in `room`.
 fn odd_records(records: &[&str], mut room: usize) -> Vec<usize> {
-    let mut odd = unusual(records.iter().copied().enumerate(), records.len());
-    odd.retain(|&at| room.checked_sub(records[at].len()).map(|left| room = left).is_some());
-    odd.sort_unstable();
-    odd
+    let places = || records.iter().copied().enumerate();
+    let mut odd = BTreeSet::new();
+    for at in rare_records(places()).into_iter().chain(unusual(places(), records.len())) {
+        if records[at].len() <= room && odd.insert(at) {
+            room -= records[at].len();
+        }
+    }
+    odd.into_iter().collect()
 }
 
 /// The values in an array or an object, as they stand in its text.

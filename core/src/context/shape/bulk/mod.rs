@@ -4,6 +4,7 @@
 //! Anything else is cut only where it would flood the window.
 
 mod budget;
+mod fields;
 mod flood;
 mod json;
 mod log;

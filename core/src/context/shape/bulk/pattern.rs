@@ -10,7 +10,7 @@ use crate::lines::clip;
 /// How many lines make a pattern.
 pub(super) const MIN_ALIKE: usize = 12;
 /// A value is rare on at most one line in this many.
-const RARE_ONE_IN: usize = 8;
+pub(super) const RARE_ONE_IN: usize = 8;
 /// A pattern is unusual on less than one line in this many, so the bar rises with the text's length.
 const UNUSUAL_ONE_IN: usize = 50;
 /// If more than one line in this many is unusual, the text follows no pattern.
