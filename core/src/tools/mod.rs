@@ -5,6 +5,8 @@
 mod config;
 mod entry;
 mod loader;
+mod mentions;
+mod name;
 mod needed;
 mod relevance;
 mod stored;

@@ -1,11 +1,10 @@
-//! Reads a tool's definition and the prompt for signs that a run cannot do without the tool.
+//! Reads a tool's definition for signs that a run cannot do without the tool.
 //!
 //! The proof that an agent can end a run and reach the user without a tool is that it has done so,
 //! and only such runs count towards masking. But a mode such as planning can change how a run
 //! ends, so a tool that says it is for this is spared as well. A false sign costs only its schema.
 
-use std::collections::BTreeSet;
-
+use super::name::{unqualified, words_of};
 use crate::Tool;
 use crate::lines::clip;
 
@@ -23,7 +22,18 @@ const NAMES: Words = &[
     "handoff", "transfer",
 ];
 
-/// So is a word from each half of a pair, in a name or a purpose.
+const PEOPLE: Words = &["user", "human", "operator", "person", "customer", "requester"];
+
+/// Hardly a sentence of English is without one of these.
+#[rustfmt::skip]
+const ENGLISH: Words = &[
+    "a", "and", "as", "at", "by", "for", "from", "in", "into", "is", "it", "of", "on", "or", "that",
+    "the", "this", "to", "with",
+];
+/// A shorter description may be English without them.
+const MIN_SENTENCE_WORDS: usize = 5;
+
+/// A word from each half of a pair, in a name or a purpose, is a sign too.
 #[rustfmt::skip]
 const PAIRS: [(Words, Words); 5] = [
     (
@@ -32,7 +42,7 @@ const PAIRS: [(Words, Words); 5] = [
             "clarification", "confirm", "confirmation", "approval", "permission", "talk", "contact",
             "consult", "wait",
         ],
-        &["user", "human", "operator", "person", "customer", "requester"],
+        PEOPLE,
     ),
     (
         &[
@@ -52,16 +62,7 @@ const PAIRS: [(Words, Words); 5] = [
 
 /// Whether a tool says that it asks the user, ends the run, or finds other tools.
 pub(crate) fn steers_the_run(tool: &Tool) -> bool {
-    let name = words_of_name(unqualified(&tool.name));
-    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let mut sentences = description.trim_start().split(". ").flat_map(|text| text.split(".\n"));
-    let purpose = sentences.next().unwrap_or_default();
-    // Most descriptions open with "Use this tool to", which says nothing about tools.
-    let purpose: Vec<String> = (purpose.split(|c: char| !c.is_ascii_alphabetic()))
-        .map(str::to_ascii_lowercase)
-        .filter(|word| word != "tool")
-        .collect();
-    let has = |words: &[String], list: Words| words.iter().any(|word| list.contains(&&**word));
+    let name = words_of(unqualified(&tool.name));
     let has_form = |words: &[String], list: Words| {
         let mut stems = words.iter().filter_map(|word| word.strip_suffix('s'));
         has(words, list) || stems.any(|stem| list.contains(&stem))
@@ -69,57 +70,29 @@ pub(crate) fn steers_the_run(tool: &Tool) -> bool {
     let has_pair = |words: &[String]| {
         PAIRS.iter().any(|(one, other)| has_form(words, one) && has(words, other))
     };
-    has_form(&name, NAMES) || has_pair(&name) || has_pair(&purpose)
+    has_form(&name, NAMES) || has_pair(&name) || has_pair(&purpose(tool))
 }
 
-/// The words of a user's message.
-pub(super) struct Mentions<'a>(BTreeSet<&'a str>);
-
-impl<'a> Mentions<'a> {
-    pub fn new(prompt: &'a str) -> Self {
-        Self(identifiers(prompt).collect())
-    }
-
-    /// Whether the message names a tool, with or without its server's name.
-    ///
-    /// Most prompts say "task" or "agent". Where the model can load `Task` anyway, only that
-    /// spelling names it, since a tool list that changes loses the cached prefix.
-    pub fn name(&self, tool: &str, within_reach: bool) -> bool {
-        let has = |part: &str| {
-            let is_word = part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
-            let is_proper = is_word && part.starts_with(|c: char| c.is_ascii_uppercase());
-            let lower = part.to_ascii_lowercase();
-            let capital = lower[..1].to_ascii_uppercase() + &lower[1..];
-            self.0.contains(part)
-                || !(is_proper && within_reach)
-                    && [lower, capital, part.to_ascii_uppercase()]
-                        .iter()
-                        .any(|spelling| self.0.contains(spelling.as_str()))
-        };
-        [tool, unqualified(tool)].into_iter().any(|name| identifiers(name).all(has))
-    }
+/// Whether a tool may do so in other words: it speaks of a person, or in a language that these
+/// rules cannot read. Such a doubt counts where a masked tool would be out of reach.
+pub(super) fn may_steer_the_run(tool: &Tool) -> bool {
+    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
+    let is_foreign = description.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) || {
+        let words = words_of(description);
+        words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
+    };
+    is_foreign || has(&purpose(tool), PEOPLE) || has(&words_of(unqualified(&tool.name)), PEOPLE)
 }
 
-fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+/// The words of the description's first sentence.
+fn purpose(tool: &Tool) -> Vec<String> {
+    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
+    let mut sentences = description.trim_start().split(". ").flat_map(|text| text.split(".\n"));
+    let words = sentences.next().unwrap_or_default().split(|c: char| !c.is_ascii_alphabetic());
+    // Most descriptions open with "Use this tool to", which says nothing about tools.
+    words.map(str::to_ascii_lowercase).filter(|word| word != "tool").collect()
 }
 
-/// `create_issue`, of `mcp__github__create_issue` or `github.create_issue`.
-fn unqualified(name: &str) -> &str {
-    let last = name.rsplit("__").flat_map(|part| part.rsplit(['.', '/', ':']));
-    last.into_iter().find(|part| !part.is_empty()).unwrap_or(name)
-}
-
-/// The lower-case words of `AskUser`, `ask_user` or `ask-user`.
-fn words_of_name(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && after_lower {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
-        after_lower = c.is_ascii_lowercase();
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
+fn has(words: &[String], list: Words) -> bool {
+    words.iter().any(|word| list.contains(&word.as_str()))
 }

@@ -103,3 +103,31 @@ fn runs_that_were_cut_short_put_no_tool_out_of_reach() {
     let task = task("t", &["bash", "abgeben"], &Host::default());
     assert!(masked(&after_idle_runs(&task, Outcome::Aborted).begin(task).unwrap()).is_empty());
 }
+
+#[test]
+fn a_prompt_names_a_tool_by_its_words_or_by_the_server_of_one_out_of_reach() {
+    let names =
+        ["WebSearch", "mcp__sentry__get_issue", "mcp__github__fork", "mcp__jira__search_all"];
+    let masks = hosts().map(|host| {
+        let prompt = "See Sentry and GitHub, and do a web search.".into();
+        let task = Task { prompt, ..task("t", &names, &host) };
+        masked(&after_idle_runs(&task, Outcome::Success).begin(task).unwrap())
+    });
+    assert_eq!(masks, [&names[3..], &names[1..]]);
+}
+
+#[test]
+fn a_tool_that_may_ask_the_user_in_other_words_is_never_out_of_reach() {
+    let described = [
+        ("choose", "Shows the user a menu and returns their pick."),
+        ("preguntar", "Pregunta al usuario y espera su respuesta."),
+        ("tiwen", "向用户提问"),
+        ("browser", "Opens a page in the browser."),
+    ];
+    let mut task = task("t", &[], &Host::default());
+    task.tools.extend(described.map(|(name, description)| Tool {
+        description: Some(description.into()),
+        ..Tool::new(name, 8000)
+    }));
+    assert_eq!(masked(&after_idle_runs(&task, Outcome::Success).begin(task).unwrap()), ["browser"]);
+}

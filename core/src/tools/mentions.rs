@@ -1,0 +1,59 @@
+//! Reads from a user's message whether it names a tool.
+
+use std::collections::BTreeSet;
+
+use super::name::{unqualified, words_of};
+
+/// The words of a user's message.
+pub(super) struct Mentions<'a> {
+    identifiers: BTreeSet<&'a str>,
+    /// Its words in lower case, with a space on both sides of each.
+    words: String,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(prompt: &'a str) -> Self {
+        Self { identifiers: identifiers(prompt).collect(), words: phrase(&words_of(prompt)) }
+    }
+
+    /// Whether the message names a tool, with or without its server's name, or spells it out as
+    /// "web search" does `WebSearch`.
+    ///
+    /// A tool list that changes loses the cached prefix. So a hint, such as the server's name alone
+    /// or "task" for `Task`, counts only where the tool would otherwise be out of reach.
+    pub fn name(&self, tool: &str, within_reach: bool) -> bool {
+        let name = unqualified(tool);
+        let words = words_of(name);
+        let is_spelled_out = words.len() > 1 && self.words.contains(&phrase(&words));
+        let is_typed = |name: &str| identifiers(name).all(|part| self.has(part, within_reach));
+        is_spelled_out || is_typed(tool) || is_typed(name) || !within_reach && self.has_server(tool)
+    }
+
+    fn has(&self, part: &str, within_reach: bool) -> bool {
+        let is_word = part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+        let is_proper = is_word && part.starts_with(|c: char| c.is_ascii_uppercase());
+        let lower = part.to_ascii_lowercase();
+        let capital = lower[..1].to_ascii_uppercase() + &lower[1..];
+        let spellings = [lower, capital, part.to_ascii_uppercase()];
+        self.identifiers.contains(part)
+            || !(is_proper && within_reach)
+                && spellings.iter().any(|spelling| self.identifiers.contains(spelling.as_str()))
+    }
+
+    fn has_server(&self, tool: &str) -> bool {
+        let server = tool.rsplit_once(unqualified(tool)).map_or("", |(server, _)| server);
+        let server = words_of(server.strip_prefix("mcp__").unwrap_or(server));
+        // "GitHub" is two words in a message, and one in a server's name.
+        let is_typed = |word: &&str| word.eq_ignore_ascii_case(&server.concat());
+        !server.is_empty()
+            && (self.words.contains(&phrase(&server)) || self.identifiers.iter().any(is_typed))
+    }
+}
+
+fn phrase(words: &[String]) -> String {
+    format!(" {} ", words.join(" "))
+}
+
+fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
