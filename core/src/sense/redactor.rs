@@ -1,22 +1,28 @@
 //! Takes the secrets out of a run's outputs, so that a person can be shown them.
+//!
+//! A secret cannot be told by its looks, but it has to come from somewhere. So besides a command's
+//! values, every word is hidden that the agent typed in a command before any tool had shown it.
 
 use rustc_hash::FxHashSet;
 
 use super::privacy::echoes::{
-    assigned_value, given_values, is_code, omitted_values, value_parts, whole_values,
-    without_values, without_wholes,
+    assigned_value, given_values, is_code, omitted_values, omitted_words, quoted_words,
+    value_parts, whole_values, without_values, without_wholes, words,
 };
+use super::privacy::encoded::without_encoded;
 use super::privacy::fragments::Fragments;
 use super::privacy::nearby::{announced_values, could_be_password, without_nearby_passwords};
 use super::reader::Sense;
 use super::tool::input::Input;
 use super::{Observation, SignatureRule, continues_process, is_number, redact};
-use crate::{Call, Role};
+use crate::{Activity, Call, Role};
 
 /// Follows one run. It holds what was typed, so it is never saved.
 #[derive(Debug, Default)]
 pub struct Redactor {
-    /// What any later call may print, from a variable or a file.
+    /// The words that tools have shown, other than recognised secrets, in lower case.
+    shown: FxHashSet<String>,
+    /// What any later call may print, from a variable or a file, in lower case.
     lasting: FxHashSet<String>,
     /// Those that are not single words.
     wholes: FxHashSet<String>,
@@ -27,22 +33,51 @@ impl Redactor {
     /// Notes every value that is typed in a command, and what could be a secret in a file.
     pub fn note(&mut self, call: Call) {
         let seen = read(call);
-        let input = Input::new(call, seen.role);
+        self.note_values(&seen);
+        // What a search finds is the repository's own text, even where it repeats the pattern.
+        if seen.activity == Activity::Search && seen.failure.is_none() {
+            self.note_shown(call);
+            self.note_new_words(&seen);
+        } else {
+            self.note_new_words(&seen);
+            self.note_shown(call);
+        }
+    }
+
+    /// `text`, which is a call's output or was made from it, without the values that were typed in
+    /// the call or noted earlier, without what [`redact`] finds, and without what could be a password.
+    pub fn redact(&self, call: Call, text: &str) -> String {
+        // A fold's record is redacted line by line, and the output is not read again for each.
+        let seen = read(Call { output: "", ..call });
+        let own = omitted_values(&seen.commands, &seen.outlines);
+        let is_typed =
+            |word: &str| own.contains(word) || self.lasting.contains(&word.to_lowercase());
+        let without_typed = |text: &str| {
+            let wholes = self.wholes.iter().map(String::as_str).chain(whole_values(&seen.commands));
+            let text = without_values(&redact(&without_wholes(text, wholes)), is_typed);
+            self.fragments.hide_in(&without_nearby_passwords(&text))
+        };
+        without_encoded(&without_typed(text), |decoded| without_typed(decoded) != decoded)
+    }
+
+    /// Notes what is hidden whether or not a tool has shown it.
+    fn note_values(&mut self, seen: &Observation) {
+        let input = Input::new(seen.call, seen.role);
         let script = input.command_text().unwrap_or_default();
         let typed = omitted_values(&seen.commands, &seen.outlines);
         let wholes = || whole_values(&seen.commands);
         let words = seen.commands.iter().flat_map(|command| &command.words);
         let logins = words.filter_map(|word| login_password(word).or(is_pin(word).then_some(word)));
         let values = typed.iter().copied().chain(logins).chain(quoted_words(script));
-        self.lasting.extend(values.map(str::to_owned));
+        self.lasting.extend(values.map(str::to_lowercase));
         self.wholes.extend(wholes().map(str::to_owned));
         for text in [Some(script), input.content, input.patch].into_iter().flatten() {
-            self.lasting.extend(written_secrets(text).map(str::to_owned));
+            self.lasting.extend(written_secrets(text).map(str::to_lowercase));
         }
 
         // Nothing says which argument of an unknown tool, or which keys sent to a process, are secret.
-        let is_opaque = seen.role == Role::Other || continues_process(call.tool);
-        let given = if is_opaque { given_values(call.input) } else { Vec::new() };
+        let is_opaque = seen.role == Role::Other || continues_process(seen.call.tool);
+        let given = if is_opaque { given_values(seen.call.input) } else { Vec::new() };
         self.wholes.extend(given.iter().copied().map(str::to_owned));
 
         let values =
@@ -54,15 +89,14 @@ impl Redactor {
         }
     }
 
-    /// `text`, which is a call's output or was made from it, without the values that were typed in
-    /// the call or noted earlier, without what [`redact`] finds, and without what could be a password.
-    pub fn redact(&self, call: Call, text: &str) -> String {
-        let seen = read(call);
-        let own = omitted_values(&seen.commands, &seen.outlines);
-        let is_typed = |word: &str| own.contains(word) || self.lasting.contains(word);
-        let wholes = self.wholes.iter().map(String::as_str).chain(whole_values(&seen.commands));
-        let text = without_wholes(text, wholes);
-        self.fragments.hide_in(&without_nearby_passwords(&without_values(&redact(&text), is_typed)))
+    fn note_new_words(&mut self, seen: &Observation) {
+        let typed =
+            omitted_words(&seen.commands, &seen.outlines).into_iter().map(str::to_lowercase);
+        self.lasting.extend(typed.filter(|word| !self.shown.contains(word)));
+    }
+
+    fn note_shown(&mut self, call: Call) {
+        self.shown.extend(words(&without_recognised(call.output)).map(str::to_lowercase));
     }
 }
 
@@ -71,13 +105,6 @@ fn written_secrets(text: &str) -> impl Iterator<Item = &str> {
     let alone = text.lines().map(str::trim).filter(|line| could_be_password(line));
     let named = assigned_values(text).chain(announced_values(text));
     named.chain(alone).chain(hidden_values(text)).flat_map(value_parts)
-}
-
-/// The strings of one word in a script, and in the code that it holds.
-fn quoted_words(script: &str) -> impl Iterator<Item = &str> {
-    let mut pieces = script.split(['"', '\'']);
-    let (_before_any_quote, _after_all) = (pieces.next(), pieces.next_back());
-    pieces.filter(|&piece| value_parts(piece).eq([piece]))
 }
 
 /// The password in `user:password@host` or `user/password@host`, however short it is.
@@ -97,11 +124,15 @@ fn assigned_values(script: &str) -> impl Iterator<Item = &str> {
 
 /// The secrets that their surroundings in `text` give away. Printed later, they stand without those.
 fn hidden_values(text: &str) -> impl Iterator<Item = &str> {
-    let shown = without_nearby_passwords(&redact(text));
+    let shown = without_recognised(text);
     let shown: FxHashSet<String> = value_parts(&shown).map(str::to_owned).collect();
     value_parts(text).filter(move |value| !shown.contains(*value))
 }
 
+fn without_recognised(text: &str) -> String {
+    without_nearby_passwords(&redact(text))
+}
+
 fn read(call: Call) -> Observation {
-    Sense::default().read(Call { output: "", ..call }, None, SignatureRule::Cause)
+    Sense::default().read(call, None, SignatureRule::Cause)
 }

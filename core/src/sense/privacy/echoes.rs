@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::nearby::could_be_password;
 use super::outline::Outline;
 use super::path_word::HASHED;
+use super::public;
 use super::redact::MASK;
 use crate::lines::clip;
 use crate::sense::shell::command::Command;
@@ -23,7 +24,8 @@ const MIN_CODE_BYTES: usize = 4;
 
 /// `printed` without the values that were typed in `commands`.
 pub(crate) fn without_echoes(printed: &str, commands: &[Command], outlines: &[Outline]) -> String {
-    let values = omitted_values(commands, outlines);
+    let mut values = omitted_values(commands, outlines);
+    values.extend(omitted_words(commands, outlines));
     without_values(&without_wholes(printed, whole_values(commands)), |word| values.contains(word))
 }
 
@@ -127,6 +129,42 @@ pub(crate) fn omitted_values<'c>(
         values.remove(kept);
     }
     values
+}
+
+/// Every word of `commands` that is neither well known nor kept by their outlines, in code and prose
+/// too. A failure is of no use without the names of its files and tests, so paths are left out.
+pub(crate) fn omitted_words<'c>(
+    commands: &'c [Command],
+    outlines: &[Outline],
+) -> FxHashSet<&'c str> {
+    let mut typed = FxHashSet::default();
+    for (index, command) in commands.iter().enumerate() {
+        let is_path = |at: usize| {
+            let kept = outlines.get(index).and_then(|outline| outline.words.get(at));
+            kept.is_some_and(|word| word.contains(HASHED) && word.contains(['/', '.']))
+        };
+        let arguments = command.words.iter().enumerate().filter(|&(at, _)| !is_path(at));
+        let variables = command.variables.iter().map(|(_, value)| value);
+        let input = command.here_document.iter().filter(|_| command.program() != "apply_patch");
+        let texts = arguments.map(|(_, word)| word).chain(variables).chain(input);
+        typed.extend(texts.flat_map(|text| words(text)).filter(|word| !public::is_common(word)));
+    }
+    for kept in outlines.iter().flat_map(Outline::parts).flat_map(words) {
+        typed.remove(kept);
+    }
+    typed
+}
+
+/// The words of `text` that are long enough to be a PIN.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(ends_value).filter(|word| word.len() >= MIN_CODE_BYTES && !word.starts_with('-'))
+}
+
+/// The strings of one word in a script, and in the code that it holds.
+pub(crate) fn quoted_words(script: &str) -> impl Iterator<Item = &str> {
+    let mut pieces = script.split(['"', '\'']);
+    let (_before_any_quote, _after_all) = (pieces.next(), pieces.next_back());
+    pieces.filter(|&piece| value_parts(piece).eq([piece]))
 }
 
 /// What follows each `--name` or `--name=`.

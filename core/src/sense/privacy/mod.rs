@@ -1,6 +1,7 @@
 //! Decides what may be stored or shown of a call. Any other word of it may be a secret.
 
 pub(crate) mod echoes;
+pub(crate) mod encoded;
 pub(crate) mod evidence;
 pub(crate) mod fragments;
 pub(crate) mod label;

@@ -108,7 +108,7 @@ fn a_typed_value_is_hidden_however_a_program_prints_it_back() {
     for (command, printed, shown) in [
         ("make pack PW=orchidvale", "zip -Porchidvale a.zip", "zip -P[redacted] a.zip"),
         (r"./login Pa\$\$w0rd", "+ ./login 'Pa$$w0rd'", "+ ./login '[redacted]'"),
-        ("make sign WORDS='red horse cat'", "sign 'red horse cat'", "sign '[redacted]'"),
+        ("make sign WORDS='red horse cat'", "sign 'red horse cat'", "[redacted] '[redacted]'"),
         ("PW=x9Kq2 make db", "ping -px9Kq2", "ping -p[redacted]"),
         ("./t.sh 'blue horse'", "+ login 'blue horse'", "+ login '[redacted]'"),
         (r"printf 'AUTH sunflower\nPING\n' | ./db", "> AUTH sunflower", "> [redacted]"),
@@ -127,4 +127,34 @@ fn a_typed_value_is_hidden_however_a_program_prints_it_back() {
         redactor.note(call);
         assert_eq!(redactor.redact(call, printed), shown);
     }
+}
+
+#[test]
+fn a_word_that_the_agent_brought_into_the_run_is_hidden_in_any_place_or_encoding() {
+    for (command, printed, shown) in [
+        ("psql -c 'ALTER ROLE app WITH marzipan'", "near MARZIPAN", "near [redacted]"),
+        ("./db <<E\nlogin\nAUTH marzipan\nE", "bad: marzipan", "bad: [redacted]"),
+        ("./unlock correct horse", "word: horse", "word: [redacted]"),
+        ("marzipan", "sh: marzipan: not found", "sh: [redacted]: not found"),
+        ("./encode marzipan", "Ym9iOm1hcnppcGFu 6d61727a6970616e", "[redacted] [redacted]"),
+    ] {
+        let (input, later) = (serde_json::json!({ "command": command }), serde_json::json!({}));
+        let mut redactor = Redactor::default();
+        redactor.note(Call::new("bash", &input, printed));
+        assert_eq!(redactor.redact(Call::new("bash", &later, printed), printed), shown);
+    }
+}
+
+#[test]
+fn the_repositorys_own_words_stay_when_the_agent_types_them() {
+    let mut redactor = Redactor::default();
+    for (command, output) in [
+        ("cat cart.py", "def subtotal(): ..."),
+        ("grep -r discount .", "tax.py:def discount(): ..."),
+        ("python -c 'print(subtotal() - discount())'", "3"),
+    ] {
+        redactor.note(Call::new("bash", &serde_json::json!({ "command": command }), output));
+    }
+    let text = "subtotal and discount";
+    assert_eq!(redactor.redact(Call::new("bash", &serde_json::json!({}), text), text), text);
 }
