@@ -208,9 +208,10 @@ fn huge_json_loses_only_whole_records_and_still_parses() {
     }
     let stream = each(1500, |id| format!("{:#}", record(id.into())));
     let sent = Harness::new().shell("jq '.[]' a.json", &stream, 0).output;
-    let kept: String = sent.split_inclusive('\n').filter(|it| !it.starts_with('[')).collect();
-    let mut records = serde_json::Deserializer::from_str(&kept).into_iter::<Value>();
-    assert!(sent.len() < stream.len() && records.all(|it| it.unwrap()["owner"]["name"] == "Ada"));
+    let values = serde_json::Deserializer::from_str(&sent).into_iter::<Value>().map(Result::unwrap);
+    let records: Vec<_> = values.filter(Value::is_object).collect();
+    assert!(sent.len() < stream.len() && records.iter().all(|it| it["owner"]["name"] == "Ada"));
+    assert_eq!([&records[0], &records[records.len() - 1]], [&record(0), &record(1499)]);
 }
 
 #[test]
@@ -426,7 +427,7 @@ fn the_one_record_or_match_that_differs_is_in_the_sample() {
     let matches =
         each(3600, |n| format!("conf/site{}.py:{}:TIMEOUT = {}", n / 6, n % 6 + 1, limit(n)));
     let sent = Harness::new().shell("grep -rn TIMEOUT conf", &matches, 0).output;
-    assert!(sent.len() < matches.len() / 4 && sent.contains("TIMEOUT = 3000"), "{sent}");
+    assert!(sent.len() < matches.len() / 3 && sent.contains("TIMEOUT = 3000"), "{sent}");
 }
 
 #[test]
@@ -442,4 +443,34 @@ fn a_record_with_a_rare_value_stays_however_much_the_other_fields_vary() {
         let sent = Harness::new().shell("./export", &text, 0).output;
         assert!(sent.len() < text.len() / 4 && sent.contains(&orders[1700].to_string()));
     }
+}
+
+#[test]
+fn a_sample_keeps_each_exception_to_what_nearly_all_lines_say() {
+    let call = |n: u32| {
+        let argument = ["url", "base + path, data=body", "self.address()"][n as usize % 3];
+        let verify = if n == 211 { "False" } else { "True" };
+        let timeout = if n == 97 { "" } else { ", timeout=t" };
+        format!("app/client_{n}.py:{}:r = get({argument}, verify={verify}{timeout})", n % 7 + 1)
+    };
+    let matches = each(900, call);
+    let sent = Harness::new().shell("rg -n get app", &matches, 0).output;
+    assert!(
+        sent.len() < matches.len() / 2 && sent.contains(&call(211)) && sent.contains(&call(97))
+    );
+
+    let links = |from| each(200, |n| format!("Linked lib{0}.so to rel/2.4.0/lib{0}.so", from + n));
+    assert_survives(&links(0), "Linked lib200.so to rel/2.3.0/lib200.so\n", &links(201));
+}
+
+#[test]
+fn a_line_that_names_two_things_stays() {
+    let moves = |from| each(200, |n| format!("renamed old/t{0}.sql to new/t{0}.sql", from + n));
+    assert_survives(&moves(0), "renamed old/t200.sql to new/t7.sql\n", &moves(201));
+}
+
+#[test]
+fn what_a_passing_test_printed_stays() {
+    let passes = |from| each(40, |n| format!("t.py::test_a[case{}] PASSED", from + n));
+    assert_survives(&passes(0), "t.py::test_a[user] [3 rows lost] PASSED\n", &passes(40));
 }

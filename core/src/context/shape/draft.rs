@@ -36,7 +36,16 @@ pub(super) struct RecordGap {
     pub spared: Vec<Range<usize>>,
     pub records: usize,
     pub total: usize,
-    pub in_object: bool,
+    pub collection: Collection,
+}
+
+/// How JSON records are held together.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Collection {
+    /// One document after another.
+    Stream,
+    Array,
+    Object,
 }
 
 impl RecordGap {

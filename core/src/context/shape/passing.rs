@@ -99,7 +99,9 @@ fn is_duration(figure: &str) -> bool {
 /// and the percentage only tells how far the run has got.
 fn without_pytest_details(line: &str) -> (&str, bool) {
     let bare = line.strip_suffix("%]").and_then(|it| it.rsplit_once('[')).map_or(line, |it| it.0);
-    match bare.trim_end().strip_suffix(" PASSED").filter(|name| name.contains(".py::")) {
+    // What a test prints follows its name after a space.
+    let is_name = |name: &&str| name.contains(".py::") && !name.contains(' ');
+    match bare.trim_end().strip_suffix(" PASSED").filter(is_name) {
         Some(name) if name.ends_with(']') => (name.split('[').next().unwrap_or(name), true),
         Some(name) => (name, true),
         None => (line, false),

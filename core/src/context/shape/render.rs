@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use super::draft::{Draft, RecordGap};
+use super::draft::{Collection, Draft, RecordGap};
 use super::genre::Genre;
 use super::row::{Routine, Row};
 use super::{Cut, CutKind, matches};
@@ -88,11 +88,16 @@ pub(in crate::context) fn render<'a>(
 
 /// The marker is a JSON string, and holds the way back, so that the whole still parses.
 fn without_records(output: &str, gap: &RecordGap, way_back: &str) -> (String, Vec<Cut>) {
-    let RecordGap { bytes, spared, records, total, in_object } = gap;
+    let RecordGap { bytes, spared, records, total, collection } = gap;
     let marker = format!("[… {records} of {total} records left out. In full: {way_back}]");
-    let (marker, key) = (serde_json::Value::from(marker), if *in_object { "\"…\": " } else { "" });
+    let marker = serde_json::Value::from(marker);
+    let lead = match collection {
+        Collection::Stream => "\n",
+        Collection::Array => ", ",
+        Collection::Object => ", \"…\": ",
+    };
     let spared: String = spared.iter().map(|record| &output[record.clone()]).collect();
-    let text = format!("{}, {key}{marker}{spared}{}", &output[..bytes.start], &output[bytes.end..]);
+    let text = format!("{}{lead}{marker}{spared}{}", &output[..bytes.start], &output[bytes.end..]);
     let lines = count(output[bytes.clone()].lines().count());
     (text, vec![Cut { kind: CutKind::Bulk, lines }])
 }

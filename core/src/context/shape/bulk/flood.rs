@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::budget::{Rank, clip_line, focus, keep_best};
+use super::exceptions::exceptions;
 use super::fields::rare_records;
 use super::pattern::unusual;
 use crate::context::history::History;
@@ -34,8 +35,8 @@ const FAR: Rank = 28;
 
 /// A log's totals lie within this many lines of its end, in whatever words they are given.
 const CLOSING_LINES: usize = 12;
-/// More would fill the budget from the top, whichever of them were the rarest.
-const MAX_RARE_RECORDS: usize = 24;
+/// So many rare lines rank with the errors. More would fill the budget from the top.
+const MAX_RAREST: usize = 24;
 /// A longer line is prose, not a count of results.
 const MAX_VERDICT_BYTES: usize = 160;
 /// A line may take one part of the budget in this many, so that it cannot crowd out all others.
@@ -82,8 +83,9 @@ fn ranks(rows: &[Row], history: &History, is_log: bool) -> Vec<Rank> {
     for at in unusual(open.clone(), rows.len()) {
         ranks[at] = ranks[at].min(UNUSUAL);
     }
-    let records = open.filter(|(_, line)| structure::is_record(line));
-    for at in rare_records(records).into_iter().take(MAX_RARE_RECORDS) {
+    let records = rare_records(open.clone().filter(|(_, line)| structure::is_record(line)));
+    for at in [records, exceptions(open)].into_iter().flat_map(|it| it.into_iter().take(MAX_RAREST))
+    {
         ranks[at] = ranks[at].min(ERROR);
     }
     // One stage of a job ends, and the next begins, where a long run of like lines does.

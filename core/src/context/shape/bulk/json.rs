@@ -1,12 +1,13 @@
-//! Shortens a huge JSON document by whole records, so that it is still JSON.
+//! Shortens huge JSON by whole records, so that it is still JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use super::fields::rare_records;
 use super::pattern::unusual;
-use crate::context::shape::draft::RecordGap;
+use crate::context::shape::draft::{Collection, RecordGap};
 use crate::sense::Observation;
 
 /// How many wrappers around the records are opened.
@@ -15,22 +16,24 @@ const MAX_DEPTH: usize = 8;
 /// The first get the rest.
 const BUDGET_PARTS: usize = 4;
 
-/// The records to leave out of the middle of the document's largest collection.
+/// The records to leave out of the middle of the output's largest collection.
 pub(super) fn gap(seen: &Observation, budget: usize) -> Option<RecordGap> {
     let output = seen.call.output;
     let offset = |text: &str| text.as_ptr().addr().checked_sub(output.as_ptr().addr());
     let end = |text: &str| Some(offset(text)? + text.len());
     let body = seen.lines.get(seen.body.clone())?;
-    let mut document = output.get(offset(body.first()?.text)?..end(body.last()?.text)?)?.trim();
+    let mut text = output.get(offset(body.first()?.text)?..end(body.last()?.text)?)?.trim();
+    let mut collection = Collection::Stream;
     let tail_bytes = budget / BUDGET_PARTS;
     let head_bytes = tail_bytes * (BUDGET_PARTS - 1);
-    for _ in 0..MAX_DEPTH {
-        let records = children(document)?;
-        if let Some(&largest) = records.iter().find(|record| record.len() > document.len() / 2) {
-            document = largest;
+    for _ in 0..=MAX_DEPTH {
+        let records = records(text, collection)?;
+        if let Some(&largest) = records.iter().find(|record| record.len() > text.len() / 2) {
+            text = largest;
+            collection = if text.starts_with('{') { Collection::Object } else { Collection::Array };
             continue;
         }
-        let (start, finish) = (offset(document)?, end(document)?);
+        let (start, finish) = (offset(text)?, end(text)?);
         let head = records.partition_point(|it| end(it) <= Some(start + head_bytes)).max(1);
         let tail = records.partition_point(|it| offset(it) < finish.checked_sub(tail_bytes));
         let left_out = records.get(head..tail.min(records.len().checked_sub(1)?))?;
@@ -43,7 +46,7 @@ pub(super) fn gap(seen: &Observation, budget: usize) -> Option<RecordGap> {
             records: left_out.len() - spared.len(),
             spared,
             total: records.len(),
-            in_object: document.starts_with('{'),
+            collection,
         });
     }
     None
@@ -61,12 +64,16 @@ fn odd_records(records: &[&str], mut room: usize) -> Vec<usize> {
     odd.into_iter().collect()
 }
 
-/// The values in an array or an object, as they stand in its text.
-fn children(document: &str) -> Option<Vec<&str>> {
-    let values: Vec<&RawValue> = if document.starts_with('{') {
-        serde_json::from_str::<BTreeMap<String, &RawValue>>(document).ok()?.into_values().collect()
-    } else {
-        serde_json::from_str(document).ok()?
+/// The values of a collection, as they stand in its text.
+fn records(text: &str, collection: Collection) -> Option<Vec<&str>> {
+    let values: Vec<&RawValue> = match collection {
+        Collection::Stream => {
+            Deserializer::from_str(text).into_iter().collect::<Result<_, _>>().ok()?
+        }
+        Collection::Array => serde_json::from_str(text).ok()?,
+        Collection::Object => {
+            serde_json::from_str::<BTreeMap<String, &RawValue>>(text).ok()?.into_values().collect()
+        }
     };
     let mut texts: Vec<&str> = values.into_iter().map(RawValue::get).collect();
     texts.sort_unstable_by_key(|text| text.as_ptr());

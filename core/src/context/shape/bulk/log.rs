@@ -1,8 +1,11 @@
 //! Shortens a long log. A line goes only if its many neighbours have the same words, and nothing in its
 //! names or figures sets it apart from them. So a verdict stays, in whatever language it is.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::budget::focus;
-use super::pattern::{MIN_ALIKE, outliers};
+use super::exceptions::exceptions;
+use super::pattern::{MIN_ALIKE, RARE_ONE_IN, outliers, segments};
 use crate::context::history::History;
 use crate::context::shape::form::{Piece, pattern, pieces};
 use crate::context::shape::row::Row;
@@ -42,7 +45,10 @@ pub(super) fn mark(rows: &mut [Row], seen: &Observation, history: &History, is_h
             is_usual.extend(run.iter().map(|_| false));
         } else {
             let lines: Vec<&str> = run.iter().map(Row::text).collect();
-            is_usual.extend(outliers(&lines, is_huge).into_iter().map(|stands_out| !stands_out));
+            let mut stands_out = outliers(&lines, is_huge);
+            let odd = exceptions(lines.iter().copied().enumerate());
+            odd.into_iter().chain(with_two_names(&lines)).for_each(|at| stands_out[at] = true);
+            is_usual.extend(stands_out.into_iter().map(|stands_out| !stands_out));
         }
     }
 
@@ -55,6 +61,27 @@ pub(super) fn mark(rows: &mut [Row], seen: &Observation, history: &History, is_h
     }
     goes[rows.len().saturating_sub(END_LINES)..].fill(false);
     rows.iter_mut().zip(goes).for_each(|(row, goes)| row.bulk = goes);
+}
+
+/// The places of the `lines` that name two things, as one that moves a file to another name does.
+/// What nearly all of them share, such as a folder or an extension, is no part of a name.
+fn with_two_names(lines: &[&str]) -> Vec<usize> {
+    fn names(line: &str) -> impl Iterator<Item = &str> {
+        pieces(line)
+            .filter_map(|piece| if let Piece::Name(name) = piece { Some(name) } else { None })
+    }
+    let mut holders: FxHashMap<&str, usize> = FxHashMap::default();
+    for line in lines {
+        for segment in names(line).flat_map(segments).collect::<FxHashSet<_>>() {
+            *holders.entry(segment).or_default() += 1;
+        }
+    }
+    let is_own = |segment: &&str| (lines.len() - holders[segment]) * RARE_ONE_IN > lines.len();
+    let has_two = |&at: &usize| {
+        let own = names(lines[at]).map(|name| segments(name).filter(is_own).collect::<Vec<_>>());
+        own.filter(|own| !own.is_empty()).collect::<FxHashSet<_>>().len() > 1
+    };
+    (0..lines.len()).filter(has_two).collect()
 }
 
 /// Whether a line tells in words what a program is doing, unlike code, data, or a finding about a

@@ -4,6 +4,7 @@
 //! Anything else is cut only where it would flood the window.
 
 mod budget;
+mod exceptions;
 mod fields;
 mod flood;
 mod json;

@@ -16,7 +16,7 @@ const UNUSUAL_ONE_IN: usize = 50;
 /// If more than one line in this many is unusual, the text follows no pattern.
 const MAX_UNUSUAL_ONE_IN: usize = 4;
 /// Only the start of a line is compared, which bounds the work on very long lines.
-const MAX_COMPARED_BYTES: usize = 400;
+pub(super) const MAX_COMPARED_BYTES: usize = 400;
 
 /// In a text of `length` lines that mostly follow a few patterns, the places of the `lines` that do
 /// not. Those in other words come first.
@@ -85,7 +85,7 @@ fn mark_rare<T: Hash + Eq>(values: impl Iterator<Item = T>, stands_out: &mut [bo
     }
 }
 
-fn segments(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub(super) fn segments(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.split(['/', '\\', '.', ':']).filter(|segment| !segment.is_empty())
 }
 

@@ -1,9 +1,9 @@
 //! Shortens a search over many files. Only matches go, and they are counted under their file.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::{Rank, clip_line, focus, keep_best};
-use super::pattern::unusual;
+use super::exceptions::exceptions;
 use crate::context::history::History;
 use crate::context::shape::row::Row;
 use crate::context::shape::structure;
@@ -16,8 +16,6 @@ const LONGEST_MATCH: usize = 300;
 /// A file's definitions, and lines that the task names, rank as if it had this many times fewer
 /// matches before them.
 const PREFERENCE: Rank = 8;
-/// A sample without the few matches that differ from all others would say that there are none.
-const MAX_ODD_MATCHES: usize = 16;
 
 pub(super) fn mark(rows: &mut [Row], history: &History) {
     let is_match = |row: &Row| row.path > 0 && row.is_open();
@@ -37,22 +35,22 @@ pub(super) fn mark(rows: &mut [Row], history: &History) {
     // Every file's first match comes before any file's second, so one noisy file hides no other.
     let (focus, last) = (focus(rows, history), rows.iter().rposition(is_match));
     let matches = rows.iter().enumerate().filter(|(_, row)| is_match(row));
-    let odd = unusual(matches.clone().map(|(at, row)| (at, matched_text(row))), rows.len());
-    let odd = if odd.len() <= MAX_ODD_MATCHES { odd } else { Vec::new() };
+    let odd = FxHashSet::from_iter(exceptions(matches.clone().map(|(at, row)| (at, row.text()))));
     let mut counts: FxHashMap<&str, Rank> = FxHashMap::default();
-    let ranked = matches.map(|(at, row)| {
+    let ranked = matches.filter(|(at, _)| !odd.contains(at)).map(|(at, row)| {
         let place = counts.entry(&row.text[..row.path]).or_default();
         *place += 1;
         let rank = match *place {
             _ if row.bytes() > BUDGET_BYTES / 2 => Rank::MAX,
-            _ if Some(at) == last || odd.contains(&at) => 0,
+            _ if Some(at) == last => 0,
             place if focus[at] || defines(matched_text(row)) => place / PREFERENCE,
             place => place,
         };
         (rank, at)
     });
     let ranked = ranked.collect();
-    keep_best(rows, ranked, BUDGET_BYTES);
+    let taken = odd.iter().map(|&at| rows[at].bytes()).sum::<usize>().min(BUDGET_BYTES / 2);
+    keep_best(rows, ranked, BUDGET_BYTES - taken);
 }
 
 fn matched_text<'r>(row: &'r Row) -> &'r str {
