@@ -16,8 +16,8 @@ impl<'a> Mentions<'a> {
         Self { identifiers: identifiers(prompt).collect(), words: phrase(&words_of(prompt)) }
     }
 
-    /// Whether the message names a tool, with or without its server's name, or spells it out as
-    /// "web search" does `WebSearch`.
+    /// Whether the message names a tool, with or without its server's name, spells it out as
+    /// "web search" does `WebSearch`, or names its set as `mcp__jira__*` does.
     ///
     /// A tool list that changes loses the cached prefix. So a hint, such as the server's name alone
     /// or "task" for `Task`, counts only where the tool would otherwise be out of reach.
@@ -26,7 +26,14 @@ impl<'a> Mentions<'a> {
         let words = words_of(name);
         let is_spelled_out = words.len() > 1 && self.words.contains(&phrase(&words));
         let is_typed = |name: &str| identifiers(name).all(|part| self.has(part, within_reach));
-        is_spelled_out || is_typed(tool) || is_typed(name) || !within_reach && self.has_server(tool)
+        let server = tool.rsplit_once(name).map_or("", |(server, _)| server);
+        let is_of_set = server.starts_with("mcp__")
+            && [server, server.trim_end_matches('_')].into_iter().any(is_typed);
+        is_spelled_out
+            || is_typed(tool)
+            || is_typed(name)
+            || is_of_set
+            || !within_reach && self.has_server(server)
     }
 
     fn has(&self, part: &str, within_reach: bool) -> bool {
@@ -40,8 +47,7 @@ impl<'a> Mentions<'a> {
                 && spellings.iter().any(|spelling| self.identifiers.contains(spelling.as_str()))
     }
 
-    fn has_server(&self, tool: &str) -> bool {
-        let server = tool.rsplit_once(unqualified(tool)).map_or("", |(server, _)| server);
+    fn has_server(&self, server: &str) -> bool {
         let server = words_of(server.strip_prefix("mcp__").unwrap_or(server));
         // "GitHub" is two words in a message, and one in a server's name.
         let is_typed = |word: &&str| word.eq_ignore_ascii_case(&server.concat());

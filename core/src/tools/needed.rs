@@ -24,6 +24,12 @@ const NAMES: Words = &[
 
 const PEOPLE: Words = &["user", "human", "operator", "person", "customer", "requester"];
 
+#[rustfmt::skip]
+const ENDINGS: Words = &[
+    "final", "finish", "finished", "finishes", "end", "complete", "completed", "done", "submit",
+    "stop", "give", "abort", "abandon",
+];
+
 /// Hardly a sentence of English is without one of these.
 #[rustfmt::skip]
 const ENGLISH: Words = &[
@@ -45,10 +51,7 @@ const PAIRS: [(Words, Words); 5] = [
         PEOPLE,
     ),
     (
-        &[
-            "final", "finish", "finished", "finishes", "end", "complete", "completed", "done",
-            "submit", "stop", "give", "abort", "abandon",
-        ],
+        ENDINGS,
         &[
             "answer", "task", "run", "turn", "conversation", "response", "output", "result", "work",
             "solution",
@@ -63,25 +66,27 @@ const PAIRS: [(Words, Words); 5] = [
 /// Whether a tool says that it asks the user, ends the run, or finds other tools.
 pub(crate) fn steers_the_run(tool: &Tool) -> bool {
     let name = words_of(unqualified(&tool.name));
-    let has_form = |words: &[String], list: Words| {
-        let mut stems = words.iter().filter_map(|word| word.strip_suffix('s'));
-        has(words, list) || stems.any(|stem| list.contains(&stem))
-    };
     let has_pair = |words: &[String]| {
         PAIRS.iter().any(|(one, other)| has_form(words, one) && has(words, other))
     };
     has_form(&name, NAMES) || has_pair(&name) || has_pair(&purpose(tool))
 }
 
-/// Whether a tool may do so in other words: it speaks of a person, or in a language that these
-/// rules cannot read. Such a doubt counts where a masked tool would be out of reach.
-pub(super) fn may_steer_the_run(tool: &Tool) -> bool {
+/// Whether a tool's description is in a language that these rules cannot read.
+pub(super) fn is_unreadable(tool: &Tool) -> bool {
     let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let is_foreign = description.contains(|c: char| c.is_alphabetic() && !c.is_ascii()) || {
-        let words = words_of(description);
-        words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
-    };
-    is_foreign || has(&purpose(tool), PEOPLE) || has(&words_of(unqualified(&tool.name)), PEOPLE)
+    let words = words_of(description);
+    description.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
+        || words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
+}
+
+/// Whether a tool may steer the run in other words: it speaks of a person or an ending, or to the
+/// agent about itself. Such a doubt counts where a masked tool would be out of reach.
+pub(super) fn may_steer_the_run(tool: &Tool) -> bool {
+    let words = [purpose(tool), words_of(unqualified(&tool.name))].concat();
+    [PEOPLE, ENDINGS, NAMES, &["you", "your", "last"]]
+        .into_iter()
+        .any(|list| has_form(&words, list))
 }
 
 /// The words of the description's first sentence.
@@ -95,4 +100,10 @@ fn purpose(tool: &Tool) -> Vec<String> {
 
 fn has(words: &[String], list: Words) -> bool {
     words.iter().any(|word| list.contains(&word.as_str()))
+}
+
+/// Also finds a word with an `s` at its end.
+fn has_form(words: &[String], list: Words) -> bool {
+    let mut stems = words.iter().filter_map(|word| word.strip_suffix('s'));
+    has(words, list) || stems.any(|stem| list.contains(&stem))
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::entry::Entry;
 use super::mentions::Mentions;
-use super::needed::{may_steer_the_run, steers_the_run};
+use super::needed::{is_unreadable, may_steer_the_run, steers_the_run};
 use super::used::{FirstCall, Listed, ToolUse};
 use super::{MaskReason, Masked, ToolsConfig, Usefulness, loader, relevance};
 use crate::cost::{Lever, Meter, tokens};
@@ -68,7 +68,9 @@ impl Toolbox {
             Error::limit("a tool's name, in bytes,", tool.name.len(), MAX_NAME_BYTES)?;
             let key = hash::key(&tool.name);
             let is_forced = forced.contains(&tool.name);
-            let is_needed = || steers_the_run(tool) || !on_demand && may_steer_the_run(tool);
+            let is_needed = || {
+                steers_the_run(tool) || is_unreadable(tool) || !on_demand && may_steer_the_run(tool)
+            };
             let spared = is_forced || role == Role::Other && (tool.deferred || is_needed());
             let excluded = config.exclude.contains(&tool.name) && !is_forced
                 || shell_only && role != Role::Shell && !spared;

@@ -122,6 +122,7 @@ fn a_tool_that_may_ask_the_user_in_other_words_is_never_out_of_reach() {
         ("choose", "Shows the user a menu and returns their pick."),
         ("preguntar", "Pregunta al usuario y espera su respuesta."),
         ("tiwen", "向用户提问"),
+        ("report", "Call this last with your verdict."),
         ("browser", "Opens a page in the browser."),
     ];
     let mut task = task("t", &[], &Host::default());
@@ -130,4 +131,16 @@ fn a_tool_that_may_ask_the_user_in_other_words_is_never_out_of_reach() {
         ..Tool::new(name, 8000)
     }));
     assert_eq!(masked(&after_idle_runs(&task, Outcome::Success).begin(task).unwrap()), ["browser"]);
+}
+
+#[test]
+fn no_host_masks_a_tool_that_it_cannot_read_or_whose_set_the_prompt_names() {
+    for host in hosts() {
+        let mut task = task("t", &["mcp__jira__open_ticket", "mcp__mail__send"], &host);
+        let description = Some("Stellt dem Benutzer eine Frage und wartet.".into());
+        task.tools.push(Tool { description, ..Tool::new("fragen", 8000) });
+        task.prompt = "Use the mcp__jira__* tools.".into();
+        let run = after_idle_runs(&task, Outcome::Success).begin(task).unwrap();
+        assert_eq!(masked(&run), ["mcp__mail__send"]);
+    }
 }
