@@ -8,7 +8,7 @@ const MAX_NAMED: usize = 4;
 /// The guard sees neither what a call changes out of sight nor what the user asked for. Repeats
 /// within one command cannot be taken for a loop, so an agent that follows this is not stopped.
 const MAY_BE_MEANT: &str = " Ids and counters were not compared: if each run does more of the \
-    work, carry on. If you were asked to repeat it, run all the repeats in one command.";
+    work, or you were asked to repeat it, run all the repeats in one command, such as a shell loop.";
 
 /// For the agent.
 pub(super) fn redirect(reason: Stuck, history: &RecentCalls) -> String {
