@@ -243,6 +243,10 @@ impl Display for Fact {
             }
             Self::Variable { trap, setting } => write!(to, "`{trap}` needs `{setting}`."),
             Self::Setup { trap, setup } => write!(to, "`{trap}` needs `{setup}` first."),
+            // Tests that pass in one package say nothing of the work in another.
+            Self::Folder { trap, folder } if Form::new(trap).job() != Some(Job::Look) => {
+                write!(to, "Run `{trap}` in `{folder}`. Code in other folders needs its own run.")
+            }
             Self::Folder { trap, folder } => write!(to, "Run `{trap}` in `{folder}`."),
             Self::Ascii => {
                 write!(to, "Non-ASCII text has caused encoding errors; use a UTF-8 locale.")

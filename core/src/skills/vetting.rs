@@ -63,7 +63,9 @@ fn mined_fact(text: &str) -> Option<Fact> {
         "`` needs ``." if remedy.starts_with('-') => Fact::Option { trap, words: remedy },
         "`` needs ``." => Fact::Variable { trap, setting: remedy },
         "`` needs `` first." => Fact::Setup { trap, setup: remedy },
-        "Run `` in ``." => Fact::Folder { trap, folder: remedy },
+        "Run `` in ``." | "Run `` in ``. Code in other folders needs its own run." => {
+            Fact::Folder { trap, folder: remedy }
+        }
         "Set `` to avoid encoding errors." => Fact::Encoding { setting: first },
         "`` does not accept ``." => Fact::NoOption { trap, option: remedy },
         "`` needs `` to be set."

@@ -144,7 +144,8 @@ fn the_shell_must_be_prepared() {
 #[test]
 fn a_command_belongs_in_another_folder() {
     let lost = fails("npm test", "npm ERR! enoent Could not read package.json");
-    teaches(&[lost, works("cd web/ && npm test"), works("npm test")], "Run `npm test` in `web`.");
+    let line = "Run `npm test` in `web`. Code in other folders needs its own run.";
+    teaches(&[lost, works("cd web/ && npm test"), works("npm test")], line);
     let lost = shell("git status", "fatal: not a git repository", 128);
     teaches(&[lost, works("git -C repo status")], "Run `git status` in `repo`.");
 }
