@@ -1,20 +1,21 @@
 //! Takes the secrets out of a run's outputs, so that a person can be shown them.
 //!
 //! A secret cannot be told by its looks, but it has to come from somewhere. So besides a command's
-//! values, every word is hidden that the agent typed in a command before any tool had shown it.
+//! values, every word is hidden that the agent typed in a command, or as data in a file,
+//! before any tool had shown it.
 
 use rustc_hash::FxHashSet;
 
 use super::privacy::echoes::{
-    assigned_value, given_values, is_code, omitted_values, omitted_words, quoted_words,
-    value_parts, whole_values, without_values, without_wholes, words,
+    assigned_value, given_lines, given_values, is_code, omitted_values, omitted_words,
+    quoted_words, value_parts, whole_values, without_values, without_wholes, words,
 };
 use super::privacy::encoded::without_encoded;
 use super::privacy::fragments::Fragments;
 use super::privacy::nearby::{announced_values, could_be_password, without_nearby_passwords};
 use super::reader::Sense;
 use super::tool::input::Input;
-use super::{Observation, SignatureRule, continues_process, is_number, redact};
+use super::{Observation, SignatureRule, continues_process, is_number, public, redact};
 use crate::{Activity, Call, Role};
 
 /// Follows one run. It holds what was typed, so it is never saved.
@@ -80,8 +81,8 @@ impl Redactor {
         let given = if is_opaque { given_values(seen.call.input) } else { Vec::new() };
         self.wholes.extend(given.iter().copied().map(str::to_owned));
 
-        let values =
-            typed.iter().copied().chain(wholes()).chain(assigned_values(script)).chain(given);
+        let values = typed.iter().copied().chain(wholes()).chain(assigned_values(script));
+        let values = values.chain(given).chain(script.split(' ').filter_map(login_password));
         for password in
             values.filter(|value| !value.contains([' ', '/']) && could_be_password(value))
         {
@@ -90,14 +91,31 @@ impl Redactor {
     }
 
     fn note_new_words(&mut self, seen: &Observation) {
-        let typed =
-            omitted_words(&seen.commands, &seen.outlines).into_iter().map(str::to_lowercase);
+        let mut typed = omitted_words(&seen.commands, &seen.outlines);
+        if seen.role != Role::Shell {
+            let lines = given_lines(seen.call.input).into_iter();
+            let lines: Vec<&str> = match seen.activity {
+                Activity::Edit => lines.flat_map(data_in_line).collect(),
+                Activity::Search | Activity::Other => lines.collect(),
+                _ => Vec::new(),
+            };
+            typed.extend(lines.into_iter().flat_map(words).filter(|it| !public::is_common(it)));
+        }
+        let typed = typed.into_iter().map(str::to_lowercase);
         self.lasting.extend(typed.filter(|word| !self.shown.contains(word)));
     }
 
     fn note_shown(&mut self, call: Call) {
         self.shown.extend(words(&without_recognised(call.output)).map(str::to_lowercase));
     }
+}
+
+/// The parts of a file's line that are data rather than code: its strings, and its value or the whole
+/// of it where that has none of code's brackets.
+fn data_in_line(line: &str) -> impl Iterator<Item = &str> {
+    let strings = line.split(['"', '\'']).skip(1).step_by(2);
+    let value = line.split_once(['=', ':', '>']).map_or(line, |(_, value)| value);
+    strings.chain((!line.contains(['(', '{'])).then_some(value))
 }
 
 /// What could be a secret in a script or a file.
@@ -109,8 +127,12 @@ fn written_secrets(text: &str) -> impl Iterator<Item = &str> {
 
 /// The password in `user:password@host` or `user/password@host`, however short it is.
 fn login_password(word: &str) -> Option<&str> {
-    let (_, password) = word.rsplit_once('@')?.0.rsplit_once([':', '/'])?;
-    (!password.is_empty() && !word.contains("://")).then_some(password)
+    let (login, _host) = word.rsplit_once('@')?;
+    let (_user, password) = match login.split_once("://") {
+        Some((_scheme, login)) => login.split_once(':')?,
+        None => login.rsplit_once([':', '/'])?,
+    };
+    (!password.is_empty()).then_some(password)
 }
 
 fn is_pin(word: &str) -> bool {

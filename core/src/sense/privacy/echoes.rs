@@ -73,18 +73,24 @@ pub(crate) fn whole_values<'c>(commands: &'c [Command]) -> impl Iterator<Item = 
 
 /// Each line of each string in a tool's arguments that is long enough to tell from other text.
 pub(crate) fn given_values(input: &Value) -> Vec<&str> {
-    let (mut values, mut unread) = (Vec::new(), vec![input]);
+    let mut values = given_lines(input);
+    values.retain(|it| it.len() <= MAX_VALUE_BYTES && (it.len() >= MIN_VALUE_BYTES || is_code(it)));
+    values.truncate(MAX_WHOLE_VALUES);
+    values
+}
+
+/// Each line of each string in a tool's arguments.
+pub(crate) fn given_lines(input: &Value) -> Vec<&str> {
+    let (mut lines, mut unread) = (Vec::new(), vec![input]);
     while let Some(value) = unread.pop() {
         match value {
-            Value::String(text) => values.extend(text.lines().map(str::trim)),
+            Value::String(text) => lines.extend(text.lines().map(str::trim)),
             Value::Array(items) => unread.extend(items),
             Value::Object(fields) => unread.extend(fields.values()),
             _ => {}
         }
     }
-    values.retain(|it| it.len() <= MAX_VALUE_BYTES && (it.len() >= MIN_VALUE_BYTES || is_code(it)));
-    values.truncate(MAX_WHOLE_VALUES);
-    values
+    lines
 }
 
 /// The value in `NAME=value`.

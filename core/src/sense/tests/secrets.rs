@@ -92,6 +92,12 @@ fn an_output_that_is_shown_hides_a_secret_that_was_written_to_a_file_or_given_to
             "marzipan",
         ),
         ("write_stdin", serde_json::json!({"session_id": 1, "chars": "marzipan\n"}), "marzipan"),
+        (
+            "Edit",
+            serde_json::json!({"path": "a.ini", "new_string": "login = marzipan"}),
+            "marzipan",
+        ),
+        ("bash", serde_json::json!({"command": "DB=pg://a:p%40ss%2Fw0rd@db ./t"}), "p@ss/w0rd"),
         ("mcp__web__fill", serde_json::json!({"fields": [{"value": "red horse"}]}), "red horse"),
         ("Write", serde_json::json!({"path": ".env", "content": "PW=marzipan"}), "marzipan"),
         ("Write", serde_json::json!({"path": "a.yml", "content": "token: zk3vq9x"}), "zk3vq9x"),
