@@ -474,3 +474,12 @@ fn what_a_passing_test_printed_stays() {
     let passes = |from| each(40, |n| format!("t.py::test_a[case{}] PASSED", from + n));
     assert_survives(&passes(0), "t.py::test_a[user] [3 rows lost] PASSED\n", &passes(40));
 }
+
+#[test]
+fn a_diff_stays_whole_however_long_and_a_table_unless_it_is_a_flood_itself() {
+    let hunk = |n| format!("diff --git a/f{n} b/f{n}\n@@ -1 +1 @@\n-old {n}\n+new {n}");
+    assert_untouched("git diff", &each(4000, hunk));
+    let table = each(1500, |n| format!("lib/module_{n}.js  |  {n}.5 |  100 | 12-{n}"));
+    let timed = |seed| each(3000, |n| format!("built part_{seed}_{n} in {}ms", n * 37 % 991));
+    assert_survives(&timed(1), &table, &timed(2));
+}

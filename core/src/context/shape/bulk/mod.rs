@@ -16,6 +16,7 @@ mod search;
 use super::draft::Draft;
 use super::genre::Genre;
 use super::row::{Row, runs};
+use super::structure;
 use crate::context::history::History;
 use crate::context::part::Part;
 use crate::sense::Observation;
@@ -53,6 +54,9 @@ pub(in crate::context) fn mark(
             draft.genre == Genre::Data && seen.call.output.len() - gap.saved_bytes() <= ceiling
         });
         if draft.record_gap.is_none() {
+            if seen.skipped.is_none() && seen.call.output.len() <= host_limit {
+                protect_diffs_and_tables(&mut draft.rows);
+            }
             flood::mark(draft, history, budget);
             close_small_gaps(&mut draft.rows);
         }
@@ -65,6 +69,16 @@ pub(in crate::context) fn mark(
 /// count: the markers, and the lines that cannot go.
 fn flood_budget(ceiling: usize) -> usize {
     HUGE_BYTES.min(ceiling / 4 * 3)
+}
+
+/// No sample of these stands for the whole. Only a table that is a flood by itself may be cut.
+fn protect_diffs_and_tables(rows: &mut [Row]) {
+    let (diffs, tables) = (structure::diffs(rows), structure::tables(rows));
+    let in_tables = rows.iter().zip(&tables).filter(|(_, in_table)| **in_table);
+    let tables_fit = in_tables.map(|(row, _)| row.bytes()).sum::<usize>() <= FLOOD_BYTES;
+    for (at, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.is_open()) {
+        row.protected = diffs[at] || tables[at] && tables_fit;
+    }
 }
 
 fn close_small_gaps(rows: &mut [Row]) {
