@@ -982,7 +982,7 @@ class Failure(Record):
     """Why a call failed."""
 
     line: str
-    """The cause in one short line, without the values that were typed, and redacted."""
+    """The cause, quoted from the output in one short line. The controller never saves or sends it."""
     signature: str
     """Sixteen hex digits: the same for the same cause, whatever the noise around it."""
 

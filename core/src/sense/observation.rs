@@ -12,7 +12,7 @@ use super::shell::command::Command;
 use crate::lines::Line;
 use crate::{Call, Role};
 
-/// One call, read once. Only `label`, `outlines` and `failure` are safe to store or to show.
+/// One call, read once. Only `label`, `outlines` and a failure's signature are safe to store or to show.
 #[derive(Debug)]
 pub(crate) struct Observation<'a> {
     pub call: Call<'a>,
@@ -58,7 +58,7 @@ pub(crate) struct Observation<'a> {
 pub struct Failure {
     /// Sixteen hex digits: the same for the same cause, whatever the noise around it.
     pub signature: String,
-    /// The cause in one short line, without the values that were typed, and redacted.
+    /// The cause, quoted from the output in one short line. The controller never saves or sends it.
     pub line: String,
 }
 

@@ -51,14 +51,20 @@ impl Redactor {
         // A fold's record is redacted line by line, and the output is not read again for each.
         let seen = read(Call { output: "", ..call });
         let own = omitted_values(&seen.commands, &seen.outlines);
-        let is_typed =
-            |word: &str| own.contains(word) || self.lasting.contains(&word.to_lowercase());
+        let is_typed = |word: &str| own.contains(word) || self.is_lasting(word);
         let without_typed = |text: &str| {
             let wholes = self.wholes.iter().map(String::as_str).chain(whole_values(&seen.commands));
             let text = without_values(&redact(&without_wholes(text, wholes)), is_typed);
             self.fragments.hide_in(&without_nearby_passwords(&text))
         };
         without_encoded(&without_typed(text), |decoded| without_typed(decoded) != decoded)
+    }
+
+    /// A program may join a value to other words, as in `user_swordfish`.
+    fn is_lasting(&self, word: &str) -> bool {
+        let word = word.to_lowercase();
+        let mut parts = word.split(['-', '_']).flat_map(value_parts);
+        self.lasting.contains(&word) || parts.any(|part| self.lasting.contains(part))
     }
 
     /// Notes what is hidden whether or not a tool has shown it.

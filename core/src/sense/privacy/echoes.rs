@@ -161,7 +161,7 @@ pub(crate) fn omitted_words<'c>(
     typed
 }
 
-/// The words of `text` that are long enough to be a PIN.
+/// The words of `text` that are long enough to be a PIN, other than options.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(ends_value).filter(|word| word.len() >= MIN_CODE_BYTES && !word.starts_with('-'))
 }

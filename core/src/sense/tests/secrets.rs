@@ -140,6 +140,7 @@ fn a_word_that_the_agent_brought_into_the_run_is_hidden_in_any_place_or_encoding
     for (command, printed, shown) in [
         ("psql -c 'ALTER ROLE app WITH marzipan'", "near MARZIPAN", "near [redacted]"),
         ("./db <<E\nlogin\nAUTH marzipan\nE", "bad: marzipan", "bad: [redacted]"),
+        ("./open marzipan", "at user_marzipan", "at [redacted]"),
         ("./unlock correct horse", "word: horse", "word: [redacted]"),
         ("marzipan", "sh: marzipan: not found", "sh: [redacted]: not found"),
         ("./encode marzipan", "Ym9iOm1hcnppcGFu 6d61727a6970616e", "[redacted] [redacted]"),
