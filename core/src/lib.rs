@@ -134,9 +134,10 @@ pub mod pricing {
     pub use crate::cost::{Lever, TokenRate, input_words, tokens, whole, words};
 }
 
-/// What only the `economizer` command needs. It may change in any release.
+/// What only the `economizer` command and the store need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::arrivals::Bookmarks;
     pub use crate::context::cache_life;
     pub use crate::cost::{Meter, Recording};
     pub use crate::holdout::Sample;

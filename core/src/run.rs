@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub(crate) use self::stored::embedded;
+use crate::arrivals::Bookmarks;
 use crate::context::{Context, ContextTally, Experience, Shaped, writes_marker};
 use crate::cost::{Lever, Meter, PrefixCache, PrefixUse, tokens};
 use crate::guard::{Budget, Guard};
@@ -384,6 +385,7 @@ impl Run {
             prefix: self.prefix,
             tools: self.tools.finish(&self.meter),
             parts,
+            bookmarks: Bookmarks::default(),
         }
     }
 

@@ -4,6 +4,7 @@ mod arm;
 mod stored;
 
 pub(crate) use self::arm::Arm;
+use crate::arrivals::Bookmarks;
 use crate::context::ContextTally;
 use crate::cost::PrefixUse;
 use crate::guard::PromptRecord;
@@ -69,6 +70,7 @@ pub struct Trace {
     pub(crate) prefix: Option<PrefixUse>,
     pub(crate) tools: ToolUse,
     pub(crate) parts: Vec<PromptPart>,
+    pub(crate) bookmarks: Bookmarks,
 }
 
 impl Trace {

@@ -580,7 +580,7 @@ export interface Estimate {
 
 /** Why a call failed. */
 export interface Failure {
-  /** The cause in one short line, without the values that were typed, and redacted. */
+  /** The cause, quoted from the output in one short line. The controller never saves or sends it. */
   line: string;
   /** Sixteen hex digits: the same for the same cause, whatever the noise around it. */
   signature: string;

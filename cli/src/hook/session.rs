@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, ensure};
+use economizer::internal::Bookmarks;
 use economizer::{Call, Decision, Error, Follower, Outcome, Run, Trace, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +45,7 @@ struct Bookkeeping {
     /// The repository's main checkout, which outlives its worktrees.
     root: PathBuf,
     progress: Learning,
+    learned: Bookmarks,
     transcript: Option<Transcript>,
     lineage: Lineage,
     billing: Billing,
@@ -278,7 +280,9 @@ impl Session {
         if let Learning::Frozen(outcome) = self.books.progress {
             let mut whole = self.follower.clone();
             self.history.lines().rev().try_for_each(|prompts| whole.restore_history(prompts))?;
-            learn(&self.project()?, &whole.run().finish(outcome))?;
+            let trace = self.books.learned.put_in(whole.run().finish(outcome));
+            learn(&self.project()?, &trace)?;
+            self.books.learned.add(&trace);
             self.books.progress = Learning::Learned;
         }
         Ok(())

@@ -4,6 +4,7 @@
 //! trace ended at one of those points, this is the same run, gone on. Where the two only share
 //! their first prompts, it is a fork.
 
+mod bookmarks;
 mod stored;
 
 use std::collections::VecDeque;
@@ -11,6 +12,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+pub use self::bookmarks::Bookmarks;
 use crate::trace::{Checkpoint, Counted};
 use crate::{Outcome, Trace, hash, json_size};
 
@@ -59,6 +61,11 @@ struct End {
 }
 
 impl End {
+    fn of(trace: &Trace) -> Option<Self> {
+        let (last, followed) = trace.parts.split_last()?;
+        Some(Self::at(trace, followed.len(), last.digest, trace.outcome))
+    }
+
     /// The end that `trace` would have had at `digest`, which is in its prompt number `prompt`.
     fn at(trace: &Trace, prompt: usize, digest: u64, outcome: Outcome) -> Self {
         let outcome: u8 = match outcome {
@@ -82,6 +89,12 @@ struct Meeting {
     /// Its place among the prompt's checkpoints. The place after the last is the prompt's end.
     place: usize,
     ends_prompt: bool,
+}
+
+impl Meeting {
+    fn whole_prompts(&self) -> usize {
+        self.prompt + usize::from(self.ends_prompt)
+    }
 }
 
 /// What was counted at one end.
@@ -110,9 +123,10 @@ impl Arrivals {
     /// Records a trace, and returns what was known of it. For a duplicate it returns nothing.
     pub fn admit(&mut self, trace: &Trace) -> Option<Overlap> {
         let last = trace.parts.len().checked_sub(1)?;
-        let (meeting, shared) = (self.last_meeting(trace), self.shared_prompts(trace));
+        let (meeting, shared) = (last_meeting(trace, &self.ends), self.shared_prompts(trace));
         // A known trace may have gone further than this meeting, before the two parted.
-        let meeting = meeting.filter(|it| it.prompt + usize::from(it.ends_prompt) >= shared);
+        let meeting = meeting.filter(|it| it.whole_prompts() >= shared);
+        let meeting = meeting.or_else(|| self.forgotten_meeting(trace, shared));
         let is_duplicate = match meeting.as_ref().filter(|it| it.prompt == last && it.ends_prompt) {
             Some(known) => known.outcome != Outcome::Unknown || trace.outcome == Outcome::Unknown,
             None => {
@@ -134,33 +148,12 @@ impl Arrivals {
         Some(overlap)
     }
 
-    fn last_meeting(&self, trace: &Trace) -> Option<Meeting> {
-        let first = trace.parts.first()?;
-        let names: FxHashSet<u32> = first.points().map(|point| hash::short(point.digest)).collect();
-        let related: FxHashSet<End> =
-            self.ends.iter().copied().filter(|end| names.contains(&end.name)).collect();
-        if related.is_empty() {
-            return None;
-        }
-        let outcomes = [Outcome::Success, Outcome::Failure, Outcome::Aborted, Outcome::Unknown];
-        let mut last = None;
-        for (prompt, part) in trace.parts.iter().enumerate() {
-            for (place, Checkpoint { digest, .. }) in part.points().enumerate() {
-                let ends_prompt = place == part.checkpoints.0.len();
-                let meeting = outcomes.into_iter().find_map(|outcome| {
-                    let end = End::at(trace, prompt, digest, outcome);
-                    related.contains(&end).then_some(Meeting {
-                        end,
-                        outcome,
-                        prompt,
-                        place,
-                        ends_prompt,
-                    })
-                });
-                last = meeting.or(last);
-            }
-        }
-        last
+    /// Where the trace itself says that it was learned, if that is past its `shared` prompts. A
+    /// controller that has forgotten nothing is another one, to which the trace is new.
+    fn forgotten_meeting(&self, trace: &Trace, shared: usize) -> Option<Meeting> {
+        let has_forgotten = self.ends.len() >= MAX_ENDS || self.prompts.len() >= MAX_PROMPTS;
+        let meeting = last_meeting(trace, &trace.bookmarks.ends).filter(|_| has_forgotten)?;
+        (shared == 0 || meeting.whole_prompts() > shared).then_some(meeting)
     }
 
     /// How many of a trace's first prompts a known trace has too.
@@ -179,10 +172,9 @@ impl Arrivals {
         let &Meeting { end, outcome, prompt, place, ends_prompt } = meeting;
         let is_latest = self.ends.back() == Some(&end);
         let detail = self.details.iter().position(|detail| detail.content == end.content);
-        let mut counted = match detail.and_then(|index| self.details.remove(index)) {
-            Some(detail) => detail.counted,
-            None => trace.counted_until(prompt, place),
-        };
+        let mut counted = (detail.and_then(|index| Some(self.details.remove(index)?.counted)))
+            .or_else(|| trace.bookmarks.counted_at(end))
+            .unwrap_or_else(|| trace.counted_until(prompt, place));
         counted.outcome = outcome;
         // Inside a prompt, only this record would show a second continuation what it shares.
         if ends_prompt {
@@ -193,8 +185,9 @@ impl Arrivals {
 
     /// Notes a trace from this prompt, and this place in it, on.
     fn remember(&mut self, trace: &Trace, prompt: usize, place: usize) {
-        let Some((last, followed)) = trace.parts.split_last() else { return };
-        let end = End::at(trace, followed.len(), last.digest, trace.outcome);
+        let Some((end, (_, followed))) = End::of(trace).zip(trace.parts.split_last()) else {
+            return;
+        };
         keep_last(&mut self.ends, [end], MAX_ENDS);
         let followed = followed.iter().skip(prompt).map(|part| hash::short(part.digest));
         keep_last(&mut self.prompts, followed, MAX_PROMPTS);
@@ -213,6 +206,35 @@ impl Arrivals {
         });
         self.details.drain(..too_many.map_or(0, |index| index + 1));
     }
+}
+
+fn last_meeting(trace: &Trace, ends: &VecDeque<End>) -> Option<Meeting> {
+    let first = trace.parts.first()?;
+    let names: FxHashSet<u32> = first.points().map(|point| hash::short(point.digest)).collect();
+    let related: FxHashSet<End> =
+        ends.iter().copied().filter(|end| names.contains(&end.name)).collect();
+    if related.is_empty() {
+        return None;
+    }
+    let outcomes = [Outcome::Success, Outcome::Failure, Outcome::Aborted, Outcome::Unknown];
+    let mut last = None;
+    for (prompt, part) in trace.parts.iter().enumerate() {
+        for (place, Checkpoint { digest, .. }) in part.points().enumerate() {
+            let ends_prompt = place == part.checkpoints.0.len();
+            let meeting = outcomes.into_iter().find_map(|outcome| {
+                let end = End::at(trace, prompt, digest, outcome);
+                related.contains(&end).then_some(Meeting {
+                    end,
+                    outcome,
+                    prompt,
+                    place,
+                    ends_prompt,
+                })
+            });
+            last = meeting.or(last);
+        }
+    }
+    last
 }
 
 fn keep_last<T>(list: &mut VecDeque<T>, more: impl IntoIterator<Item = T>, limit: usize) {

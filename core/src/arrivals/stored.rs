@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Arrivals, CountedEnd, End};
+use super::{Arrivals, Bookmarks, CountedEnd, End};
 use crate::packed;
 use crate::stored::stored_as;
 use crate::trace::Counted;
@@ -45,6 +45,31 @@ impl From<StoredArrivals> for Arrivals {
             details: details
                 .map(|(content, bytes, counted)| CountedEnd { content, bytes, counted })
                 .collect(),
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredBookmarks {
+    /// The name and the content of each end.
+    ends: Vec<(u32, u32)>,
+    counted: Option<Counted>,
+}
+
+stored_as!(Bookmarks, StoredBookmarks);
+
+impl From<Bookmarks> for StoredBookmarks {
+    fn from(Bookmarks { ends, counted }: Bookmarks) -> Self {
+        Self { ends: ends.into_iter().map(|end| (end.name, end.content)).collect(), counted }
+    }
+}
+
+impl From<StoredBookmarks> for Bookmarks {
+    fn from(StoredBookmarks { ends, counted }: StoredBookmarks) -> Self {
+        Self {
+            ends: ends.into_iter().map(|(name, content)| End { name, content }).collect(),
+            counted,
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Checkpoints, Counted, PromptPart, Trace};
+use crate::arrivals::Bookmarks;
 use crate::context::ContextTally;
 use crate::cost::{PrefixUse, StoredLedger, StoredPrices};
 use crate::guard::PromptRecord;
@@ -26,14 +27,20 @@ struct StoredTrace {
     prefix: Option<PrefixUse>,
     tools: ToolUse,
     parts: Vec<PromptPart>,
+    #[serde(default, skip_serializing_if = "Bookmarks::is_empty")]
+    bookmarks: Bookmarks,
 }
 
 impl Trace {
     /// The trace as versioned JSON.
     pub fn save(&self) -> String {
-        let Self { id, outcome, arm, prices, skills, prefix, tools, parts } = self.clone();
+        let Self { id, outcome, arm, prices, skills, prefix, tools, parts, bookmarks } =
+            self.clone();
         let prices = prices.into();
-        saved::save(KIND, &StoredTrace { id, outcome, arm, prices, skills, prefix, tools, parts })
+        saved::save(
+            KIND,
+            &StoredTrace { id, outcome, arm, prices, skills, prefix, tools, parts, bookmarks },
+        )
     }
 
     /// Reads what [`Trace::save`] wrote, in this release or an earlier one.
@@ -42,9 +49,19 @@ impl Trace {
     ///
     /// [`DamagedState`](crate::Error::DamagedState) or [`NewerState`](crate::Error::NewerState).
     pub fn load(saved: &str) -> crate::Result<Self> {
-        let StoredTrace { id, outcome, arm, prices, skills, prefix, tools, parts } =
+        let StoredTrace { id, outcome, arm, prices, skills, prefix, tools, parts, bookmarks } =
             saved::load(KIND, saved)?;
-        Ok(Self { id, outcome, arm, prices: prices.into(), skills, prefix, tools, parts })
+        Ok(Self {
+            id,
+            outcome,
+            arm,
+            prices: prices.into(),
+            skills,
+            prefix,
+            tools,
+            parts,
+            bookmarks,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use economizer::internal::Bookmarks;
 use economizer::{
     Answered, Call, Decision, Follower, Host, Outcome, Policy, Request, Route, Run, Task, Tool,
     Trace, Usage,
@@ -55,6 +56,7 @@ struct Kept {
     definitions: Vec<Value>,
     model: Option<String>,
     log: TaskLog,
+    learned: Bookmarks,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -231,7 +233,9 @@ impl EventSession {
     /// Ends the run: learns from it, and writes it to the task log.
     pub fn finish(&mut self, outcome: Outcome) -> Option<Trace> {
         let trace = self.follow(|follower| follower.run().finish(outcome))?;
-        let learned = contained(|| self.setup.learn(&self.store, &trace, &mut self.traces));
+        let learned = contained(|| {
+            self.setup.learn(&self.store, &trace, &mut self.kept.learned, &mut self.traces)
+        });
         self.faults.check(learned).and_then(|learned| self.faults.check(learned));
         let written = self.kept.log.write(&self.setup, trace.outcome(), &trace.ledger());
         if let Some(entry) = self.faults.check(written).flatten() {

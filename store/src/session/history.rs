@@ -351,8 +351,10 @@ impl Session {
 
     fn learn(&mut self, trace: &Trace) {
         let Some(open) = &mut self.open else { return };
-        let learned = self.setup.learn(&open.store, trace, &mut self.traces);
+        let mut bookmarks = open.notes.learned.clone();
+        let learned = self.setup.learn(&open.store, trace, &mut bookmarks, &mut self.traces);
         open.notes.add(Note::Unlearned(self.faults.check(learned).is_none()));
+        open.notes.add(Note::Learned(Box::new(bookmarks)));
         let written = open.notes.log.write(&self.setup, trace.outcome(), &trace.ledger());
         if let Some(entry) = self.faults.check(written).flatten() {
             open.notes.add(Note::Log(entry));

@@ -6,6 +6,7 @@
 //! #{"request":"…"}
 //! ```
 
+use economizer::internal::Bookmarks;
 use serde::{Deserialize, Serialize};
 
 use super::system::new_id;
@@ -32,6 +33,7 @@ pub(super) enum Note {
     Request(String),
     /// Whether there are turns that the state has not learned.
     Unlearned(bool),
+    Learned(Box<Bookmarks>),
     /// The part of the ledger's saving that a gateway has put in its totals.
     Counted(Saving),
     Log(Entry),
@@ -50,6 +52,7 @@ pub(crate) struct Saving {
 pub(super) struct Notes {
     pub key: String,
     pub unlearned: bool,
+    pub learned: Bookmarks,
     pub counted: Saving,
     pub log: TaskLog,
     unsaved: String,
@@ -65,6 +68,7 @@ impl Notes {
         match note {
             Note::Request(key) => self.key = key,
             Note::Unlearned(unlearned) => self.unlearned = unlearned,
+            Note::Learned(bookmarks) => self.learned = *bookmarks,
             Note::Counted(saving) => self.counted = saving,
             Note::Log(entry) => self.log.add(entry),
             Note::WholeLog(log) => self.log = log,
@@ -81,6 +85,7 @@ impl Notes {
         [
             Note::Request(key),
             Note::Unlearned(self.unlearned),
+            Note::Learned(Box::new(self.learned.clone())),
             Note::Counted(self.counted),
             Note::WholeLog(log),
         ]

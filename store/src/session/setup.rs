@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use economizer::internal::Bookmarks;
 use economizer::{Config, Controller, Run, Task, Trace, Turn};
 use economizer_prices::{Gap, Response};
 use serde_json::json;
@@ -98,12 +99,21 @@ impl Setup {
     }
 
     /// Learns from a trace, or keeps it in `for_host` if the host has the state.
-    pub fn learn(&self, store: &Store, trace: &Trace, for_host: &mut Vec<Trace>) -> Result<()> {
+    pub fn learn(
+        &self,
+        store: &Store,
+        trace: &Trace,
+        bookmarks: &mut Bookmarks,
+        for_host: &mut Vec<Trace>,
+    ) -> Result<()> {
+        let marked = bookmarks.put_in(trace.clone());
         if self.options.own_state {
-            for_host.push(trace.clone());
-            return Ok(());
+            for_host.push(marked);
+        } else {
+            store.learn(&marked)?;
         }
-        store.learn(trace).map(drop)
+        bookmarks.add(trace);
+        Ok(())
     }
 
     /// A response at its own model's prices.

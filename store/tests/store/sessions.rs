@@ -10,7 +10,7 @@ use economizer_store::{Opening, Options, Reply, Session, SessionRequest, Session
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::support::{Server, in_scratch_home, on_every_store, tasks};
+use crate::support::{Server, in_scratch_home, on_every_store, tasks, trace};
 
 const TURN_COST: f64 = 1000.0;
 
@@ -289,4 +289,22 @@ fn an_advisor_is_billed_at_its_own_models_price() {
     session.finish(Outcome::Success);
     let spent = store.controller().unwrap().status().ledger.spent_dollars;
     assert!((spent - (0.3 + 0.5)).abs() < 1e-9, "{spent}");
+}
+
+#[test]
+fn a_conversation_that_goes_on_after_the_controller_has_forgotten_it_counts_once() {
+    let store = Store::in_memory();
+    let mut whole = history(&["a", "b"]);
+    whole.extend([Message::assistant("Done.", vec![]), Message::user("Once more.")]);
+    for (round, length) in [1, 3, 5, 7].into_iter().enumerate() {
+        let mut session = process(&store).session();
+        exchange(&mut session, &whole[..length]);
+        session.finish(Outcome::Unknown);
+        let others = (0..2000).map(|id| trace(&format!("{round}-{id}")));
+        let learn = |controller: &mut Controller| {
+            others.clone().for_each(|trace| _ = controller.learn(&trace));
+        };
+        store.update(learn).unwrap();
+    }
+    assert_eq!((tasks(&store), turns_learned(&store)), (8001, 4.0));
 }
