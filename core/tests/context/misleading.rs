@@ -435,13 +435,15 @@ fn a_record_with_a_rare_value_stays_however_much_the_other_fields_vary() {
     let order = |n: usize| {
         let state = if n == 1700 { "refunded" } else { ["paid", "sent"][n % 2] };
         let note = ["red fox", "a blue whale", "three grey owls"][n % 3].repeat(n % 40);
-        json!({"cents": n * 7919 % 10_007, "note": note, "payment": {"state": state}})
+        let cents = if n == 900 { -1 } else { i64::try_from(n * 7919 % 10_007).unwrap() };
+        json!({"cents": cents, "note": note, "payment": {"state": state}})
     };
     let orders: Vec<_> = (0..3000).map(order).collect();
     let lines = orders.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
     for text in [json!(orders).to_string(), lines] {
         let sent = Harness::new().shell("./export", &text, 0).output;
         assert!(sent.len() < text.len() / 4 && sent.contains(&orders[1700].to_string()));
+        assert!(sent.contains(&orders[900].to_string()));
     }
 }
 
@@ -451,13 +453,16 @@ fn a_sample_keeps_each_exception_to_what_nearly_all_lines_say() {
         let argument = ["url", "base + path, data=body", "self.address()"][n as usize % 3];
         let verify = if n == 211 { "False" } else { "True" };
         let timeout = if n == 97 { "" } else { ", timeout=t" };
-        format!("app/client_{n}.py:{}:r = get({argument}, verify={verify}{timeout})", n % 7 + 1)
+        let comment = if n == 530 { "# " } else { "" };
+        format!(
+            "app/client_{n}.py:{}:{comment}r = get({argument}, verify={verify}{timeout})",
+            n % 7 + 1
+        )
     };
     let matches = each(900, call);
     let sent = Harness::new().shell("rg -n get app", &matches, 0).output;
-    assert!(
-        sent.len() < matches.len() / 2 && sent.contains(&call(211)) && sent.contains(&call(97))
-    );
+    assert!(sent.len() < matches.len() / 2);
+    assert!([97, 211, 530].into_iter().all(|n| sent.contains(&call(n))));
 
     let links = |from| each(200, |n| format!("Linked lib{0}.so to rel/2.4.0/lib{0}.so", from + n));
     assert_survives(&links(0), "Linked lib200.so to rel/2.3.0/lib200.so\n", &links(201));

@@ -7,11 +7,34 @@ use serde_json::Value;
 
 use super::pattern::RARE_ONE_IN;
 
-/// For each value of one field, the places of the records that have it.
-type Column = FxHashMap<u64, Vec<usize>>;
+/// One field of all records.
+#[derive(Default)]
+struct Column {
+    /// For each value, the records that have it.
+    places: FxHashMap<u64, Vec<usize>>,
+    /// Its least and its greatest number, each with its record.
+    extremes: Option<[(f64, usize); 2]>,
+}
 
-/// The places of the `records` that have a rare field, or a rare value in a field that mostly has
-/// common ones. The first record with each such value comes before any second, and then the rarer.
+impl Column {
+    fn note(&mut self, value: &Value, at: usize) {
+        let places = self.places.entry(FxBuildHasher.hash_one(value)).or_default();
+        if places.last() != Some(&at) {
+            places.push(at);
+        }
+        if let Some(number) = value.as_f64() {
+            let [least, greatest] = self.extremes.get_or_insert([(number, at); 2]);
+            if number < least.0 {
+                *least = (number, at);
+            } else if number > greatest.0 {
+                *greatest = (number, at);
+            }
+        }
+    }
+}
+
+/// The places of the `records` that have a rare field, a rare value among common ones, or a field's
+/// least or greatest number. The first record with each comes before any second.
 pub(super) fn rare_records<'t>(records: impl Iterator<Item = (usize, &'t str)>) -> Vec<usize> {
     let (mut columns, mut total) = (FxHashMap::default(), 0);
     for (at, text) in records {
@@ -22,7 +45,8 @@ pub(super) fn rare_records<'t>(records: impl Iterator<Item = (usize, &'t str)>) 
     }
     let mut ranked = Vec::new();
     for column in columns.values() {
-        let rare = || column.values().filter(|places| places.len() * RARE_ONE_IN <= total);
+        let rare = || column.places.values().filter(|places| places.len() * RARE_ONE_IN <= total);
+        ranked.extend(column.extremes.into_iter().flatten().map(|(_, at)| (0, total, at)));
         // Where most values are rare, they are names or measurements.
         let rare_places: usize = rare().map(Vec::len).sum();
         if rare_places <= total / 2 {
@@ -46,12 +70,6 @@ fn note_fields(value: &Value, path: u64, at: usize, columns: &mut FxHashMap<u64,
         Value::Array(items) if !items.is_empty() => {
             items.iter().for_each(|item| note_fields(item, path, at, columns));
         }
-        _ => {
-            let column = columns.entry(path).or_default();
-            let places = column.entry(FxBuildHasher.hash_one(value)).or_default();
-            if places.last() != Some(&at) {
-                places.push(at);
-            }
-        }
+        _ => columns.entry(path).or_default().note(value, at),
     }
 }
