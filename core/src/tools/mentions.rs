@@ -33,7 +33,15 @@ impl<'a> Mentions<'a> {
             || is_typed(tool)
             || is_typed(name)
             || is_of_set
-            || !within_reach && self.has_server(server)
+            || !within_reach && (self.has_server(server) || self.has_each(&words))
+    }
+
+    /// Whether the message has each word somewhere, as in "screenshots" or `browser_{click,type}`.
+    fn has_each(&self, words: &[String]) -> bool {
+        let has = |word: &String| {
+            ["", "s"].iter().any(|end| self.words.contains(&format!(" {word}{end} ")))
+        };
+        !words.is_empty() && words.iter().all(has)
     }
 
     fn has(&self, part: &str, within_reach: bool) -> bool {

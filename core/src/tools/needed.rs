@@ -30,6 +30,24 @@ const ENDINGS: Words = &[
     "stop", "give", "abort", "abandon",
 ];
 
+/// Who else takes part in a run, what they are shown or sent, and how a run is left.
+#[rustfmt::skip]
+const DOUBTS: Words = &[
+    "you", "your", "they", "their", "them", "someone", "somebody", "people", "caller", "parent",
+    "owner", "author", "developer", "admin", "lead", "teammate", "client", "host", "harness",
+    "show", "form", "menu", "option", "hand", "say", "tell", "sign", "mark", "flag", "emit", "over",
+    "last", "once", "until", "further", "nothing", "control", "loop", "turn", "session", "idle",
+    "outcome", "verdict", "close", "leave", "halt", "block", "input", "help", "plan",
+];
+#[rustfmt::skip]
+const STEMS: Words = &[
+    "afterward", "approv", "authori", "choic", "choos", "clarif", "conclu", "confirm", "consent",
+    "conversation", "decid", "decision", "declar", "deliver", "dialog", "display", "elicit",
+    "episode", "escalat", "feedback", "finali", "grade", "interact", "maintainer", "notif",
+    "orchestrat", "paus", "pick", "present", "prompt", "propos", "report", "resum", "review",
+    "signal", "supervis", "suspend", "terminat", "wait", "wrap", "yield",
+];
+
 /// Hardly a sentence of English is without one of these.
 #[rustfmt::skip]
 const ENGLISH: Words = &[
@@ -80,13 +98,14 @@ pub(super) fn is_unreadable(tool: &Tool) -> bool {
         || words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
 }
 
-/// Whether a tool may steer the run in other words: it speaks of a person or an ending, or to the
-/// agent about itself. Such a doubt counts where a masked tool would be out of reach.
+/// Whether a tool may steer the run in other words: it speaks of a person, an exchange or an ending
+/// at all. Such a doubt counts where a masked tool would be out of reach.
 pub(super) fn may_steer_the_run(tool: &Tool) -> bool {
-    let words = [purpose(tool), words_of(unqualified(&tool.name))].concat();
-    [PEOPLE, ENDINGS, NAMES, &["you", "your", "last"]]
-        .into_iter()
-        .any(|list| has_form(&words, list))
+    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
+    let words = [words_of(description), words_of(unqualified(&tool.name))].concat();
+    let has_stem = |word: &String| STEMS.iter().any(|stem| word.starts_with(stem));
+    [PEOPLE, ENDINGS, NAMES, DOUBTS].into_iter().any(|list| has_form(&words, list))
+        || words.iter().any(has_stem)
 }
 
 /// The words of the description's first sentence.

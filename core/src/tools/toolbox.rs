@@ -52,6 +52,8 @@ impl Toolbox {
         Error::limit("the number of tools", task.tools.len(), MAX_TOOLS)?;
         let name_taken = task.tools.iter().any(|tool| tool.name == LOADER);
         let on_demand = config.on_demand && task.host.load_tools && !name_taken;
+        // The published rules know no loader, and no doubts.
+        let heeds_doubts = config.on_demand && !on_demand;
         let acts = config.mode == Mode::On;
         let audit = acts && config.audits(number, on_demand);
         let Host { through_echo, deferral, .. } = task.host;
@@ -69,7 +71,9 @@ impl Toolbox {
             let key = hash::key(&tool.name);
             let is_forced = forced.contains(&tool.name);
             let is_needed = || {
-                steers_the_run(tool) || is_unreadable(tool) || !on_demand && may_steer_the_run(tool)
+                steers_the_run(tool)
+                    || is_unreadable(tool)
+                    || heeds_doubts && may_steer_the_run(tool)
             };
             let spared = is_forced || role == Role::Other && (tool.deferred || is_needed());
             let excluded = config.exclude.contains(&tool.name) && !is_forced

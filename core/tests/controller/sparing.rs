@@ -94,7 +94,8 @@ fn tools_that_ask_the_user_or_end_the_run_are_loaded() {
             ..Tool::new(name, 8000)
         }));
         let controller = after_idle_runs(&task, Outcome::Success);
-        assert_eq!(masked(&controller.begin(task).unwrap()), ["browser"]);
+        let expected = if host.load_tools { &["browser"][..] } else { &[] };
+        assert_eq!(masked(&controller.begin(task).unwrap()), expected);
     }
 }
 
@@ -123,6 +124,8 @@ fn a_tool_that_may_ask_the_user_in_other_words_is_never_out_of_reach() {
         ("preguntar", "Pregunta al usuario y espera su respuesta."),
         ("tiwen", "向用户提问"),
         ("report", "Call this last with your verdict."),
+        ("fill", "Shows a form and returns the values."),
+        ("lift", "Lifts the sandbox. An operator must allow it."),
         ("browser", "Opens a page in the browser."),
     ];
     let mut task = task("t", &[], &Host::default());
