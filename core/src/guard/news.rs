@@ -114,6 +114,12 @@ impl News {
                 let novelty = self.compare(failure.into(), lines, counters_are_news);
                 if new_edit { Novelty::News } else { novelty }
             }
+            // A counter in its message gives an old failure a new signature.
+            (FailureChange::NewFailure, _)
+                if !new_call && !counters_are_news && self.only_counts_up(seen.identity, lines) =>
+            {
+                Novelty::Nothing
+            }
             (FailureChange::Uneventful, _) if !new_call => {
                 match self.compare(seen.identity, lines, counters_are_news) {
                     Novelty::Nothing if checks_edit => Novelty::Unclear,

@@ -147,3 +147,13 @@ fn the_same_failure_at_each_commit_of_a_bisection_is_no_loop() {
     }
     agent.assert_left_alone();
 }
+
+#[test]
+fn a_failure_that_only_counts_its_attempts_gets_a_redirect_and_no_abort() {
+    let mut agent = Agent::new();
+    for attempt in 1..30 {
+        let error = format!("PHP Fatal error:  Uncaught Exception: attempt {attempt}: bad config");
+        agent.shell("php w.php", &error, 255);
+    }
+    assert_eq!((agent.redirects().len(), agent.abort()), (1, None));
+}
