@@ -66,6 +66,9 @@ pub(crate) fn whole_values<'c>(commands: &'c [Command]) -> impl Iterator<Item = 
     let wholes = assigned.filter(|value| is_code(value) || value.trim().contains(' '));
     let codes = commands.iter().flat_map(option_values).filter(|it| is_code(it) && has_symbols(it));
     let lines = operands.flat_map(|word| word.lines()).flat_map(|line| line.split("\\n"));
+    let documents = commands.iter().flat_map(|command| &command.here_document);
+    let is_prose = |line: &&str| line.chars().all(|c| c.is_alphanumeric() || c == ' ');
+    let lines = lines.chain(documents.flat_map(|text| text.lines()).filter(is_prose));
     let phrases = lines.map(str::trim).filter(|it| it.len() >= MIN_VALUE_BYTES && it.contains(' '));
     let wholes = wholes.chain(words().filter(is_broken_up)).chain(codes).chain(phrases);
     wholes.filter(|value| value.len() <= MAX_VALUE_BYTES).take(MAX_WHOLE_VALUES)
