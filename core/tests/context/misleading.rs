@@ -488,3 +488,13 @@ fn a_diff_stays_whole_however_long_and_a_table_unless_it_is_a_flood_itself() {
     let timed = |seed| each(3000, |n| format!("built part_{seed}_{n} in {}ms", n * 37 % 991));
     assert_survives(&timed(1), &table, &timed(2));
 }
+
+#[test]
+fn a_list_with_a_second_column_is_no_list_of_names() {
+    for sign in [':', ',', '|'] {
+        assert_untouched(
+            "find bin -printf x",
+            &each(300, |n| format!("bin/tools/tool_{n}{sign}755")),
+        );
+    }
+}

@@ -20,7 +20,7 @@ pub(super) fn mark(rows: &mut [Row], seen: &Observation, history: &History) {
     // Another tool named `list` may give names of anything.
     let is_name = |row: &Row| {
         row.is_open()
-            && !row.text.trim_end().contains([' ', '\t', '<'])
+            && is_bare_path(row.text.trim_end())
             && (seen.role == Role::Shell || row.text.contains(['/', '\\']))
     };
     let names: Vec<usize> = (0..rows.len()).filter(|&at| is_name(&rows[at])).collect();
@@ -54,6 +54,12 @@ pub(super) fn mark(rows: &mut [Row], seen: &Observation, history: &History) {
     if is_recursive_ls {
         keep_headings(rows);
     }
+}
+
+/// A colon ends the heading of a folder or the letter of a drive. Anywhere else it parts two columns.
+fn is_bare_path(line: &str) -> bool {
+    let inner = line.trim_end_matches(':').get(2..).unwrap_or(line);
+    !line.contains([' ', '\t', '<', ',', ';', '|', '=']) && !inner.contains(':')
 }
 
 /// A numbered name is of a kind with the rest of its series, and any other with its extension.
