@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::name::{unqualified, words_of};
 
+/// `Task` and `Agent` start many ordinary words.
+const MIN_DISTINCT_BYTES: usize = 6;
+
 /// The words of a user's message.
 pub(super) struct Mentions<'a> {
     identifiers: BTreeSet<&'a str>,
@@ -33,7 +36,17 @@ impl<'a> Mentions<'a> {
             || is_typed(tool)
             || is_typed(name)
             || is_of_set
+            || identifiers(name).last().is_some_and(|last| self.starts_a_word(last))
             || !within_reach && (self.has_server(server) || self.has_each(&words))
+    }
+
+    /// Whether a name that is no ordinary word stands in the message, with or without the ending
+    /// that some languages add to it.
+    fn starts_a_word(&self, name: &str) -> bool {
+        let is_distinct = name.len() >= MIN_DISTINCT_BYTES
+            && name.contains(|c: char| c == '_' || c.is_ascii_uppercase());
+        is_distinct
+            && self.identifiers.range(name..).next().is_some_and(|word| word.starts_with(name))
     }
 
     /// Whether the message has each word somewhere, as in "screenshots" or `browser_{click,type}`.

@@ -30,10 +30,12 @@ const ENDINGS: Words = &[
     "stop", "give", "abort", "abandon",
 ];
 
+const PRONOUNS: Words = &["you", "your", "they", "their", "them"];
+
 /// Who else takes part in a run, what they are shown or sent, and how a run is left.
 #[rustfmt::skip]
 const DOUBTS: Words = &[
-    "you", "your", "they", "their", "them", "someone", "somebody", "people", "caller", "parent",
+    "oncall", "typed", "someone", "somebody", "people", "caller", "parent",
     "owner", "author", "developer", "admin", "lead", "teammate", "client", "host", "harness",
     "show", "form", "menu", "option", "hand", "say", "tell", "sign", "mark", "flag", "emit", "over",
     "last", "once", "until", "further", "nothing", "control", "loop", "turn", "session", "idle",
@@ -43,7 +45,7 @@ const DOUBTS: Words = &[
 const STEMS: Words = &[
     "afterward", "approv", "authori", "choic", "choos", "clarif", "conclu", "confirm", "consent",
     "conversation", "decid", "decision", "declar", "deliver", "dialog", "display", "elicit",
-    "episode", "escalat", "feedback", "finali", "grade", "interact", "maintainer", "notif",
+    "episode", "escalat", "feedback", "finali", "grad", "interact", "maintainer", "notif",
     "orchestrat", "paus", "pick", "present", "prompt", "propos", "report", "resum", "review",
     "signal", "supervis", "suspend", "terminat", "wait", "wrap", "yield",
 ];
@@ -98,14 +100,21 @@ pub(super) fn is_unreadable(tool: &Tool) -> bool {
         || words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
 }
 
-/// Whether a tool may steer the run in other words: it speaks of a person, an exchange or an ending
-/// at all. Such a doubt counts where a masked tool would be out of reach.
-pub(super) fn may_steer_the_run(tool: &Tool) -> bool {
+/// Whether a tool may steer the run in other words: its name or its purpose speaks of a person, an
+/// exchange or an ending at all. Where it would be out of reach, the next sentences count too.
+pub(super) fn may_steer_the_run(tool: &Tool, within_reach: bool) -> bool {
     let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let words = [words_of(description), words_of(unqualified(&tool.name))].concat();
-    let has_stem = |word: &String| STEMS.iter().any(|stem| word.starts_with(stem));
-    [PEOPLE, ENDINGS, NAMES, DOUBTS].into_iter().any(|list| has_form(&words, list))
-        || words.iter().any(has_stem)
+    let described = if within_reach { purpose(tool) } else { words_of(description) };
+    let name = words_of(unqualified(&tool.name));
+    let is_sign = |words: &[String]| {
+        [PEOPLE, ENDINGS, NAMES, DOUBTS].into_iter().any(|list| has_form(words, list))
+            || words.iter().any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+    };
+    // Most descriptions say what a tool returns, and many speak to the agent.
+    is_sign(&name)
+        || has(&name, &["return"])
+        || is_sign(&described)
+        || !within_reach && has(&described, PRONOUNS)
 }
 
 /// The words of the description's first sentence.

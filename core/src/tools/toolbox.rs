@@ -52,8 +52,6 @@ impl Toolbox {
         Error::limit("the number of tools", task.tools.len(), MAX_TOOLS)?;
         let name_taken = task.tools.iter().any(|tool| tool.name == LOADER);
         let on_demand = config.on_demand && task.host.load_tools && !name_taken;
-        // The published rules know no loader, and no doubts.
-        let heeds_doubts = config.on_demand && !on_demand;
         let acts = config.mode == Mode::On;
         let audit = acts && config.audits(number, on_demand);
         let Host { through_echo, deferral, .. } = task.host;
@@ -70,14 +68,14 @@ impl Toolbox {
             Error::limit("a tool's name, in bytes,", tool.name.len(), MAX_NAME_BYTES)?;
             let key = hash::key(&tool.name);
             let is_forced = forced.contains(&tool.name);
-            let is_needed = || {
-                steers_the_run(tool)
-                    || is_unreadable(tool)
-                    || heeds_doubts && may_steer_the_run(tool)
-            };
-            let spared = is_forced || role == Role::Other && (tool.deferred || is_needed());
+            let is_needed =
+                is_forced || role == Role::Other && (tool.deferred || steers_the_run(tool));
             let excluded = config.exclude.contains(&tool.name) && !is_forced
-                || shell_only && role != Role::Shell && !spared;
+                || shell_only && role != Role::Shell && !is_needed;
+            // The published rules know no loader, and no doubts.
+            let is_doubtful =
+                || is_unreadable(tool) || config.on_demand && may_steer_the_run(tool, on_demand);
+            let spared = is_needed || role == Role::Other && is_doubtful();
             let maskable = masks && role == Role::Other && !spared;
             let maskable = maskable && !mentions.name(&tool.name, on_demand);
             let masked = match (acts && excluded, maskable) {

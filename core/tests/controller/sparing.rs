@@ -147,3 +147,16 @@ fn no_host_masks_a_tool_that_it_cannot_read_or_whose_set_the_prompt_names() {
         assert_eq!(masked(&run), ["mcp__mail__send"]);
     }
 }
+
+#[test]
+fn no_host_masks_a_tool_whose_name_hints_at_an_ending_or_stands_inflected_in_the_prompt() {
+    let names = ["deploy", "return_result", "yield", "WebFetch", "github-server-list_commits"];
+    for host in hosts() {
+        let prompt = "Hae sivu WebFetchillä, sitten list_commits.".into();
+        let task = Task { prompt, ..task("t", &names, &host) };
+        assert_eq!(
+            masked(&after_idle_runs(&task, Outcome::Success).begin(task).unwrap()),
+            ["deploy"]
+        );
+    }
+}
