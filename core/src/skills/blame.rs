@@ -6,7 +6,7 @@ use super::remedies::is_optional;
 use super::toolchain::{Form, Job};
 use crate::Activity;
 use crate::lines::Line;
-use crate::sense::{Command, Link, Observation, Obstacle, is_pass, public};
+use crate::sense::{Command, Link, Observation, Obstacle, base_name, is_pass, public};
 
 /// The shell's exit code for a command that it cannot find.
 const NOT_FOUND: i64 = 127;
@@ -64,7 +64,16 @@ fn proves_absence(seen: &Observation<'_>, name: &str) -> bool {
         let is_alone = !command.piped && command.link != Link::Pipe;
         is_alone && command.activity == Some(Activity::Read) && command.program() != name
     };
-    seen.commands.iter().all(environment::is_usual_for)
+    // A script may have a search path of its own.
+    let is_from_a_script = |line: &Line| {
+        let speaker = line.text.split(':').next().unwrap_or_default();
+        let is_typed = |command: &Command<'_>| command.words.iter().any(|word| word == speaker);
+        base_name(speaker) != base_name(name)
+            && speaker.contains(['/', '.'])
+            && seen.commands.iter().any(is_typed)
+    };
+    !seen.cause.iter().filter_map(|&at| seen.lines.get(at)).any(is_from_a_script)
+        && seen.commands.iter().all(environment::is_usual_for)
         && !environment::may_set_path(seen.call.input)
         && (seen.call.exit_code == Some(NOT_FOUND) || !seen.commands.iter().any(shows_a_file))
 }

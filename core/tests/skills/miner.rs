@@ -254,3 +254,12 @@ fn a_command_that_may_not_load_the_broken_import_is_no_remedy() {
     teaches_nothing(&[import("pytest t2"), works("python -m pytest t")]);
     teaches_nothing(&[import("pytest tests"), works("python -m pytest tests/unit")]);
 }
+
+#[test]
+fn a_program_that_only_a_script_cannot_find_is_not_called_missing() {
+    teaches_nothing(&[shell(
+        "rg -c a src; ./ci.sh",
+        "./ci.sh: line 3: rg: command not found",
+        127,
+    )]);
+}
