@@ -1,28 +1,32 @@
 //! Takes the secrets out of a run's outputs, so that a person can be shown them.
 //!
 //! A secret cannot be told by its looks, but it has to come from somewhere. So besides a command's
-//! values, every word is hidden that the agent typed in a command, or as data in a file,
-//! before any tool had shown it.
+//! values, every word is hidden that the agent typed before any tool had shown it. Of a program
+//! that was given such a word, only familiar words are shown at all.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::privacy::echoes::{
-    assigned_value, given_lines, given_values, is_code, omitted_values, omitted_words,
-    quoted_words, value_parts, whole_values, without_values, without_wholes, words,
+    assigned_value, given_lines, given_values, is_code, omitted_texts, omitted_values,
+    omitted_words, quoted_words, value_parts, whole_values, without_values, without_wholes, words,
 };
 use super::privacy::encoded::without_encoded;
+use super::privacy::familiar::Familiar;
 use super::privacy::fragments::Fragments;
 use super::privacy::nearby::{announced_values, could_be_password, without_nearby_passwords};
 use super::reader::Sense;
 use super::tool::input::Input;
-use super::{Observation, SignatureRule, continues_process, is_number, public, redact};
-use crate::{Activity, Call, Role};
+use super::{Link, Observation, SignatureRule, continues_process, is_number, public, redact};
+use crate::{Activity, Call, Role, hash};
 
 /// Follows one run. It holds what was typed, so it is never saved.
 #[derive(Debug, Default)]
 pub struct Redactor {
-    /// The words that tools have shown, other than recognised secrets, in lower case.
-    shown: FxHashSet<String>,
+    familiar: Familiar,
+    /// The calls that were given something unfamiliar, by the hash of their arguments.
+    given_news: FxHashMap<u64, News>,
+    /// Something unfamiliar was put in the shell's environment, where every program finds it.
+    exported_news: bool,
     /// What any later call may print, from a variable or a file, in lower case.
     lasting: FxHashSet<String>,
     /// Those that are not single words.
@@ -30,18 +34,34 @@ pub struct Redactor {
     fragments: Fragments,
 }
 
+/// What a call did with something unfamiliar that it was given.
+#[derive(Debug)]
+enum News {
+    /// It ran a program, which may print it in any form.
+    Used,
+    /// It looked for these words, and shows them only as they stand in a file.
+    Sought(Vec<String>),
+}
+
 impl Redactor {
     /// Notes every value that is typed in a command, and what could be a secret in a file.
     pub fn note(&mut self, call: Call) {
         let seen = read(call);
         self.note_values(&seen);
+        if let Some(news) = self.news(&seen) {
+            self.given_news.insert(key(call), news);
+        }
+        let is_familiar = !matches!(self.given_news.get(&key(call)), Some(News::Used));
         // What a search finds is the repository's own text, even where it repeats the pattern.
-        if seen.activity == Activity::Search && seen.failure.is_none() {
-            self.note_shown(call);
+        let is_found = seen.activity == Activity::Search && seen.failure.is_none();
+        if !is_found {
             self.note_new_words(&seen);
-        } else {
+        }
+        if is_familiar {
+            self.familiar.add(&without_recognised(call.output));
+        }
+        if is_found {
             self.note_new_words(&seen);
-            self.note_shown(call);
         }
     }
 
@@ -51,13 +71,59 @@ impl Redactor {
         // A fold's record is redacted line by line, and the output is not read again for each.
         let seen = read(Call { output: "", ..call });
         let own = omitted_values(&seen.commands, &seen.outlines);
-        let is_typed = |word: &str| own.contains(word) || self.is_lasting(word);
+        let (text, sought) = match self.given_news.get(&key(call)) {
+            Some(News::Used) => (&*self.only_familiar(text), &[][..]),
+            Some(News::Sought(words)) => (text, &words[..]),
+            None => (text, &[][..]),
+        };
+        let is_typed = |word: &str| {
+            own.contains(word) || self.is_lasting(word) || sought.iter().any(|it| it == word)
+        };
         let without_typed = |text: &str| {
             let wholes = self.wholes.iter().map(String::as_str).chain(whole_values(&seen.commands));
             let text = without_values(&redact(&without_wholes(text, wholes)), is_typed);
             self.fragments.hide_in(&without_nearby_passwords(&text))
         };
         without_encoded(&without_typed(text), |decoded| without_typed(decoded) != decoded)
+    }
+
+    /// Our own lines quote nothing: a marker, or the one that names a folded call.
+    fn only_familiar(&self, text: &str) -> String {
+        let names_a_call = |line: &str| {
+            let id = line.split([' ', '-']).next().and_then(|id| id.strip_prefix('c'));
+            id.is_some_and(is_number)
+        };
+        let is_ours = |line: &str| {
+            line.starts_with("[… ") || line.contains("n full: r") || names_a_call(line)
+        };
+        let shown =
+            |line: &str| if is_ours(line) { line.to_owned() } else { self.familiar.keep_in(line) };
+        text.split_inclusive('\n').map(shown).collect()
+    }
+
+    fn news(&mut self, seen: &Observation) -> Option<News> {
+        let mut given = omitted_texts(&seen.commands, &seen.outlines);
+        if seen.role == Role::Other || continues_process(seen.call.tool) {
+            given.extend(given_lines(seen.call.input));
+        }
+        given.extend(Input::new(seen.call, seen.role).pattern);
+        given.retain(|text| !self.familiar.has(text));
+        let exports = seen.commands.iter().any(|command| command.program() == "export");
+        self.exported_news |= exports && !given.is_empty();
+        let only_shows = matches!(
+            seen.activity,
+            Activity::Read | Activity::Search | Activity::List | Activity::History
+        );
+        let pipes_a_value = seen
+            .commands
+            .iter()
+            .any(|it| matches!(it.program(), "echo" | "printf") && it.link == Link::Pipe);
+        if seen.role != Role::Edit && (!only_shows || pipes_a_value) {
+            return (self.exported_news || !given.is_empty()).then_some(News::Used);
+        }
+        let alone = given.into_iter().filter(|&text| words(text).eq([text]));
+        Some(News::Sought(alone.map(str::to_owned).collect()))
+            .filter(|_| seen.activity == Activity::Search)
     }
 
     /// A program may join a value to other words, as in `user_swordfish`.
@@ -107,12 +173,8 @@ impl Redactor {
             };
             typed.extend(lines.into_iter().flat_map(words).filter(|it| !public::is_common(it)));
         }
-        let typed = typed.into_iter().map(str::to_lowercase);
-        self.lasting.extend(typed.filter(|word| !self.shown.contains(word)));
-    }
-
-    fn note_shown(&mut self, call: Call) {
-        self.shown.extend(words(&without_recognised(call.output)).map(str::to_lowercase));
+        let typed = typed.into_iter().filter(|word| !self.familiar.has(word));
+        self.lasting.extend(typed.map(str::to_lowercase));
     }
 }
 
@@ -159,6 +221,10 @@ fn hidden_values(text: &str) -> impl Iterator<Item = &str> {
 
 fn without_recognised(text: &str) -> String {
     without_nearby_passwords(&redact(text))
+}
+
+fn key(call: Call) -> u64 {
+    hash::json(hash::of(call.tool), call.input)
 }
 
 fn read(call: Call) -> Observation {

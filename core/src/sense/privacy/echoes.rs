@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::nearby::could_be_password;
 use super::outline::Outline;
-use super::path_word::HASHED;
+use super::path_word::{HASHED, OMITTED};
 use super::public;
 use super::redact::MASK;
 use crate::lines::clip;
@@ -140,24 +140,36 @@ pub(crate) fn omitted_values<'c>(
     values
 }
 
-/// Every word of `commands` that is neither well known nor kept by their outlines, in code and prose
-/// too. A failure is of no use without the names of its files and tests, so paths are left out.
+/// All that was typed in `commands` and that their outlines leave out, code and prose included. A
+/// failure is of no use without the names of its files, tests and options, so those are no part of it.
+pub(crate) fn omitted_texts<'c>(commands: &'c [Command], outlines: &[Outline]) -> Vec<&'c str> {
+    let mut texts = Vec::new();
+    for (index, command) in commands.iter().enumerate() {
+        let is_kept = |at: usize| {
+            let kept = outlines.get(index).and_then(|outline| outline.words.get(at));
+            kept.is_some_and(|word| {
+                let is_name = word.contains(['/', '.']) || word.starts_with("--");
+                !word.contains(OMITTED)
+                    || word.contains(HASHED) && is_name && !command.words[at].contains('=')
+            })
+        };
+        let arguments = command.words.iter().enumerate().filter(|&(at, _)| !is_kept(at));
+        let variables = command.variables.iter().map(|(_, value)| value);
+        let input = command.here_document.iter().filter(|_| command.program() != "apply_patch");
+        texts.extend(
+            arguments.map(|(_, word)| word).chain(variables).chain(input).map(AsRef::as_ref),
+        );
+    }
+    texts
+}
+
+/// The words of [`omitted_texts`] that are neither well known nor kept elsewhere.
 pub(crate) fn omitted_words<'c>(
     commands: &'c [Command],
     outlines: &[Outline],
 ) -> FxHashSet<&'c str> {
-    let mut typed = FxHashSet::default();
-    for (index, command) in commands.iter().enumerate() {
-        let is_path = |at: usize| {
-            let kept = outlines.get(index).and_then(|outline| outline.words.get(at));
-            kept.is_some_and(|word| word.contains(HASHED) && word.contains(['/', '.']))
-        };
-        let arguments = command.words.iter().enumerate().filter(|&(at, _)| !is_path(at));
-        let variables = command.variables.iter().map(|(_, value)| value);
-        let input = command.here_document.iter().filter(|_| command.program() != "apply_patch");
-        let texts = arguments.map(|(_, word)| word).chain(variables).chain(input);
-        typed.extend(texts.flat_map(|text| words(text)).filter(|word| !public::is_common(word)));
-    }
+    let typed = omitted_texts(commands, outlines).into_iter().flat_map(words);
+    let mut typed: FxHashSet<&str> = typed.filter(|word| !public::is_common(word)).collect();
     for kept in outlines.iter().flat_map(Outline::parts).flat_map(words) {
         typed.remove(kept);
     }

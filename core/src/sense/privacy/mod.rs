@@ -3,6 +3,7 @@
 pub(crate) mod echoes;
 pub(crate) mod encoded;
 pub(crate) mod evidence;
+pub(crate) mod familiar;
 pub(crate) mod fragments;
 pub(crate) mod label;
 pub(crate) mod nearby;

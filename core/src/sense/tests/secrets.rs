@@ -110,7 +110,7 @@ fn an_output_that_is_shown_hides_a_secret_that_was_written_to_a_file_or_given_to
 }
 
 #[test]
-fn a_typed_value_is_hidden_however_a_program_prints_it_back() {
+fn a_typed_value_is_hidden_however_a_later_call_shows_it() {
     for (command, printed, shown) in [
         ("make pack PW=orchidvale", "zip -Porchidvale a.zip", "zip -P[redacted] a.zip"),
         (r"./login Pa\$\$w0rd", "+ ./login 'Pa$$w0rd'", "+ ./login '[redacted]'"),
@@ -131,7 +131,8 @@ fn a_typed_value_is_hidden_however_a_program_prints_it_back() {
         let input = serde_json::json!({ "command": command });
         let (call, mut redactor) = (Call::new("bash", &input, printed), Redactor::default());
         redactor.note(call);
-        assert_eq!(redactor.redact(call, printed), shown);
+        let later = serde_json::json!({ "command": "cat log" });
+        assert_eq!(redactor.redact(Call::new("bash", &later, printed), printed), shown);
     }
 }
 
@@ -173,4 +174,38 @@ fn the_repositorys_own_words_stay_when_the_agent_types_them() {
     }
     let text = "subtotal and discount";
     assert_eq!(redactor.redact(Call::new("bash", &serde_json::json!({}), text), text), text);
+}
+
+#[test]
+fn a_program_that_was_given_a_new_value_shows_only_familiar_words() {
+    let mut redactor = Redactor::default();
+    let mut shown = |command: &str, printed: &str| {
+        let input = serde_json::json!({ "command": command });
+        redactor.note(Call::new("bash", &input, printed));
+        redactor.redact(Call::new("bash", &input, printed), printed)
+    };
+    assert_eq!(shown("./run.sh", "unlocking with care"), "unlocking with care");
+    for (command, printed) in [
+        ("./run.sh -vkplumtangerine", "plumtangerine"),
+        ("./run.sh 'k7&Qz<w9>Lp'", "k7&amp;Qz&lt;w9&gt;Lp"),
+        ("./run.sh пароль", r"b'\xd0\xbf\xd0\xb0'"),
+        ("./run.sh --key=marzipan", "NVQXE6TJOBQW4==="),
+        ("export KEY=marzipan", "napizram"),
+        ("./run.sh", "znemvcna"),
+    ] {
+        let printed = format!("unlocking with {printed}\n[… 7 passing]");
+        assert_eq!(
+            shown(command, &printed),
+            "unlocking with [redacted]\n[… 7 passing]",
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_new_word_that_a_search_looks_for_is_hidden_in_its_matches() {
+    let (input, found) = (serde_json::json!({ "pattern": "marzipan" }), "a.ini:1:login marzipan");
+    let (call, mut redactor) = (Call::new("Grep", &input, found), Redactor::default());
+    redactor.note(call);
+    assert_eq!(redactor.redact(call, found), "a.ini:1:login [redacted]");
 }

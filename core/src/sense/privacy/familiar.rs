@@ -1,0 +1,54 @@
+//! The words that a run has met in text which no typed value can have shaped.
+//!
+//! A program can print a value back in any form, so no search for the value finds every copy. But
+//! each form is a word that the run has not met before.
+
+use rustc_hash::FxHashSet;
+
+use super::public;
+use super::redact::MASK;
+
+/// A lone word or number this short is too short to be a secret.
+const MAX_SHORT_BYTES: usize = 2;
+/// Counts of tests, lines and seconds have up to this many digits, and a PIN has more.
+const MAX_COUNT_DIGITS: usize = 3;
+
+/// In lower case.
+#[derive(Debug, Default)]
+pub(crate) struct Familiar(FxHashSet<String>);
+
+impl Familiar {
+    pub fn add(&mut self, text: &str) {
+        self.0.extend(parts(text).map(str::to_lowercase));
+    }
+
+    /// Whether all of `text` is familiar or well known.
+    pub fn has(&self, text: &str) -> bool {
+        text.split_whitespace().all(|word| self.has_word(word))
+    }
+
+    /// Masks each word of `text` that is not.
+    pub fn keep_in(&self, text: &str) -> String {
+        let pieces = text.split_inclusive(char::is_whitespace).flat_map(|piece| {
+            let (word, space) = piece.split_at(piece.trim_end().len());
+            [if self.has_word(word) { word } else { MASK }, space]
+        });
+        pieces.collect()
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        // Many short parts together could be a secret.
+        let is_alone = parts(word).nth(1).is_none();
+        parts(word).all(|part| {
+            let is_count =
+                part.len() <= MAX_COUNT_DIGITS && part.bytes().all(|it| it.is_ascii_digit());
+            let is_short = part.len() <= MAX_SHORT_BYTES || is_count;
+            self.0.contains(&part.to_lowercase())
+                || if is_short { is_alone } else { public::is_common(part) }
+        })
+    }
+}
+
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|symbol: char| !symbol.is_alphanumeric()).filter(|part| !part.is_empty())
+}
