@@ -39,7 +39,7 @@ const DOUBTS: Words = &[
     "owner", "author", "developer", "admin", "lead", "teammate", "client", "host", "harness",
     "show", "form", "menu", "option", "hand", "say", "tell", "sign", "mark", "flag", "emit", "over",
     "last", "once", "until", "further", "nothing", "control", "loop", "turn", "session", "idle",
-    "outcome", "verdict", "close", "leave", "halt", "block", "input", "help", "plan",
+    "outcome", "verdict", "close", "leave", "halt", "block", "input", "help",
 ];
 #[rustfmt::skip]
 const STEMS: Words = &[
