@@ -4,7 +4,7 @@
 //! values, every word is hidden that the agent typed before any tool had shown it. Of a program
 //! that was given such a word, only familiar words are shown at all.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::privacy::echoes::{
     assigned_value, given_lines, given_values, is_code, omitted_texts, omitted_values,
@@ -16,15 +16,19 @@ use super::privacy::fragments::Fragments;
 use super::privacy::nearby::{announced_values, could_be_password, without_nearby_passwords};
 use super::reader::Sense;
 use super::tool::input::Input;
-use super::{Link, Observation, SignatureRule, continues_process, is_number, public, redact};
+use super::{
+    Command, Link, Observation, SignatureRule, continues_process, is_number, public, redact,
+};
 use crate::{Activity, Call, Role, hash};
 
 /// Follows one run. It holds what was typed, so it is never saved.
 #[derive(Debug, Default)]
 pub struct Redactor {
     familiar: Familiar,
-    /// The calls that were given something unfamiliar, by the hash of their arguments.
-    given_news: FxHashMap<u64, News>,
+    /// The calls that ran a program with something unfamiliar, by the hash of their arguments.
+    doubtful_calls: FxHashSet<u64>,
+    /// The words that were first met as a search's whole pattern. They are hidden in searches.
+    sought: FxHashSet<String>,
     /// Something unfamiliar was put in the shell's environment, where every program finds it.
     exported_news: bool,
     /// What any later call may print, from a variable or a file, in lower case.
@@ -34,30 +38,18 @@ pub struct Redactor {
     fragments: Fragments,
 }
 
-/// What a call did with something unfamiliar that it was given.
-#[derive(Debug)]
-enum News {
-    /// It ran a program, which may print it in any form.
-    Used,
-    /// It looked for these words, and shows them only as they stand in a file.
-    Sought(Vec<String>),
-}
-
 impl Redactor {
     /// Notes every value that is typed in a command, and what could be a secret in a file.
     pub fn note(&mut self, call: Call) {
         let seen = read(call);
         self.note_values(&seen);
-        if let Some(news) = self.news(&seen) {
-            self.given_news.insert(key(call), news);
-        }
-        let is_familiar = !matches!(self.given_news.get(&key(call)), Some(News::Used));
+        self.note_given(&seen);
         // What a search finds is the repository's own text, even where it repeats the pattern.
         let is_found = seen.activity == Activity::Search && seen.failure.is_none();
         if !is_found {
             self.note_new_words(&seen);
         }
-        if is_familiar {
+        if !self.doubtful_calls.contains(&key(call)) {
             self.familiar.add(&without_recognised(call.output));
         }
         if is_found {
@@ -71,14 +63,11 @@ impl Redactor {
         // A fold's record is redacted line by line, and the output is not read again for each.
         let seen = read(Call { output: "", ..call });
         let own = omitted_values(&seen.commands, &seen.outlines);
-        let (text, sought) = match self.given_news.get(&key(call)) {
-            Some(News::Used) => (&*self.only_familiar(text), &[][..]),
-            Some(News::Sought(words)) => (text, &words[..]),
-            None => (text, &[][..]),
-        };
-        let is_typed = |word: &str| {
-            own.contains(word) || self.is_lasting(word) || sought.iter().any(|it| it == word)
-        };
+        let is_doubtful = self.doubtful_calls.contains(&key(call));
+        let text = if is_doubtful { &self.only_familiar(text) } else { text };
+        let is_sought =
+            |word: &str| seen.activity == Activity::Search && self.sought.contains(word);
+        let is_typed = |word: &str| own.contains(word) || self.is_lasting(word) || is_sought(word);
         let without_typed = |text: &str| {
             let wholes = self.wholes.iter().map(String::as_str).chain(whole_values(&seen.commands));
             let text = without_values(&redact(&without_wholes(text, wholes)), is_typed);
@@ -101,7 +90,8 @@ impl Redactor {
         text.split_inclusive('\n').map(shown).collect()
     }
 
-    fn news(&mut self, seen: &Observation) -> Option<News> {
+    /// Notes what becomes of anything unfamiliar that a call was given.
+    fn note_given(&mut self, seen: &Observation) {
         let mut given = omitted_texts(&seen.commands, &seen.outlines);
         if seen.role == Role::Other || continues_process(seen.call.tool) {
             given.extend(given_lines(seen.call.input));
@@ -110,20 +100,13 @@ impl Redactor {
         given.retain(|text| !self.familiar.has(text));
         let exports = seen.commands.iter().any(|command| command.program() == "export");
         self.exported_news |= exports && !given.is_empty();
-        let only_shows = matches!(
-            seen.activity,
-            Activity::Read | Activity::Search | Activity::List | Activity::History
-        );
-        let pipes_a_value = seen
-            .commands
-            .iter()
-            .any(|it| matches!(it.program(), "echo" | "printf") && it.link == Link::Pipe);
-        if seen.role != Role::Edit && (!only_shows || pipes_a_value) {
-            return (self.exported_news || !given.is_empty()).then_some(News::Used);
+        if seen.activity == Activity::Search {
+            let alone = given.iter().filter(|&&text| words(text).eq([text]));
+            self.sought.extend(alone.map(|&word| word.to_owned()));
         }
-        let alone = given.into_iter().filter(|&text| words(text).eq([text]));
-        Some(News::Sought(alone.map(str::to_owned).collect()))
-            .filter(|_| seen.activity == Activity::Search)
+        if (self.exported_news || !given.is_empty()) && may_transform(seen) {
+            self.doubtful_calls.insert(key(seen.call));
+        }
     }
 
     /// A program may join a value to other words, as in `user_swordfish`.
@@ -175,6 +158,20 @@ impl Redactor {
         }
         let typed = typed.into_iter().filter(|word| !self.familiar.has(word));
         self.lasting.extend(typed.map(str::to_lowercase));
+    }
+}
+
+/// Whether a call may print what it was given in another form, rather than show the repository.
+fn may_transform(seen: &Observation) -> bool {
+    const PAGERS: [&str; 6] = ["cd", "cat", "head", "tail", "nl", "sed"];
+    let only_shows = |command: &Command| match command.activity {
+        Some(Activity::Search | Activity::List | Activity::History) => true,
+        _ if matches!(command.program(), "echo" | "printf") => command.link != Link::Pipe,
+        _ => PAGERS.contains(&command.program()),
+    };
+    match seen.role {
+        Role::Shell => seen.commands.is_empty() || !seen.commands.iter().all(only_shows),
+        role => role == Role::Other,
     }
 }
 

@@ -190,6 +190,7 @@ fn a_program_that_was_given_a_new_value_shows_only_familiar_words() {
         ("./run.sh 'k7&Qz<w9>Lp'", "k7&amp;Qz&lt;w9&gt;Lp"),
         ("./run.sh пароль", r"b'\xd0\xbf\xd0\xb0'"),
         ("./run.sh --key=marzipan", "NVQXE6TJOBQW4==="),
+        ("jq -an --arg p пароль '$p'", r"\u043f\u0430"),
         ("export KEY=marzipan", "napizram"),
         ("./run.sh", "znemvcna"),
     ] {
@@ -206,6 +207,8 @@ fn a_program_that_was_given_a_new_value_shows_only_familiar_words() {
 fn a_new_word_that_a_search_looks_for_is_hidden_in_its_matches() {
     let (input, found) = (serde_json::json!({ "pattern": "marzipan" }), "a.ini:1:login marzipan");
     let (call, mut redactor) = (Call::new("Grep", &input, found), Redactor::default());
-    redactor.note(call);
-    assert_eq!(redactor.redact(call, found), "a.ini:1:login [redacted]");
+    for _ in 0..2 {
+        redactor.note(call);
+        assert_eq!(redactor.redact(call, found), "a.ini:1:login [redacted]");
+    }
 }
