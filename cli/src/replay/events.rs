@@ -139,7 +139,7 @@ impl Serialize for Record<'_> {
         };
         let redact = |line| match owner_of(line) {
             Some(call) => self.redactor.redact(call.as_call(), line),
-            None => line.to_owned(),
+            None => self.redactor.redact_speech(line),
         };
         let text = economizer::redact(self.text);
         let text: String = text.split_inclusive('\n').map(redact).collect();

@@ -1,19 +1,22 @@
 //! Takes the secrets out of a run's outputs, so that a person can be shown them.
 //!
 //! A secret cannot be told by its looks, but it has to come from somewhere. So besides a command's
-//! values, every word is hidden that the agent typed before any tool had shown it. Of a program
-//! that was given such a word, only familiar words are shown at all.
+//! values, every word is hidden that the agent typed before any tool had shown it. From then on any
+//! program may print that word in another form, so only familiar words of its output are shown.
 
 use rustc_hash::FxHashSet;
 
 use super::privacy::echoes::{
-    assigned_value, given_lines, given_values, is_code, omitted_texts, omitted_values,
-    omitted_words, quoted_words, value_parts, whole_values, without_values, without_wholes, words,
+    broken_up_words, given_lines, given_values, omitted_texts, omitted_values, omitted_words,
+    quoted_words, value_parts, whole_values, without_values, without_wholes, words,
 };
 use super::privacy::encoded::without_encoded;
 use super::privacy::familiar::Familiar;
 use super::privacy::fragments::Fragments;
-use super::privacy::nearby::{announced_values, could_be_password, without_nearby_passwords};
+use super::privacy::nearby::{could_be_password, without_nearby_passwords};
+use super::privacy::written::{
+    assigned_values, data_in_line, is_pin, login_password, without_recognised, written_secrets,
+};
 use super::reader::Sense;
 use super::tool::input::Input;
 use super::{
@@ -25,14 +28,16 @@ use crate::{Activity, Call, Role, hash};
 #[derive(Debug, Default)]
 pub struct Redactor {
     familiar: Familiar,
-    /// The calls that ran a program with something unfamiliar, by the hash of their arguments.
+    /// Something unfamiliar was typed, which a variable, a file or a server may now hold.
+    has_news: bool,
+    /// The calls that ran a program after that, by the hash of their arguments.
     doubtful_calls: FxHashSet<u64>,
     /// The words that were first met as a search's whole pattern. They are hidden in searches.
     sought: FxHashSet<String>,
-    /// Something unfamiliar was put in the shell's environment, where every program finds it.
-    exported_news: bool,
     /// What any later call may print, from a variable or a file, in lower case.
     lasting: FxHashSet<String>,
+    /// Those that were typed as a whole value before any tool had shown them.
+    new_values: FxHashSet<String>,
     /// Those that are not single words.
     wholes: FxHashSet<String>,
     fragments: Fragments,
@@ -76,6 +81,12 @@ impl Redactor {
         without_encoded(&without_typed(text), |decoded| without_typed(decoded) != decoded)
     }
 
+    /// What the model said, without the new values that it typed and anything like their passwords.
+    pub fn redact_speech(&self, text: &str) -> String {
+        let is_new = |word: &str| self.new_values.contains(&word.to_lowercase());
+        self.fragments.hide_in(&without_values(&redact(text), is_new))
+    }
+
     /// Our own lines quote nothing: a marker, or the one that names a folded call.
     fn only_familiar(&self, text: &str) -> String {
         let names_a_call = |line: &str| {
@@ -97,14 +108,22 @@ impl Redactor {
             given.extend(given_lines(seen.call.input));
         }
         given.extend(Input::new(seen.call, seen.role).pattern);
+        if seen.role != Role::Shell && seen.activity == Activity::Edit {
+            given.extend(given_lines(seen.call.input).into_iter().flat_map(data_in_line));
+        }
+        if seen.activity != Activity::Search {
+            given.iter().for_each(|text| self.familiar.doubt_counts_in(text));
+        }
         given.retain(|text| !self.familiar.has(text));
-        let exports = seen.commands.iter().any(|command| command.program() == "export");
-        self.exported_news |= exports && !given.is_empty();
-        if seen.activity == Activity::Search {
+        if seen.activity == Activity::Search && !may_transform(seen) {
             let alone = given.iter().filter(|&&text| words(text).eq([text]));
             self.sought.extend(alone.map(|&word| word.to_owned()));
+            return;
         }
-        if (self.exported_news || !given.is_empty()) && may_transform(seen) {
+        self.has_news |= !given.is_empty();
+        let broken_up = given.iter().flat_map(|text| broken_up_words(text));
+        self.wholes.extend(broken_up.filter(|word| !self.familiar.has(word)).map(str::to_owned));
+        if self.has_news && may_transform(seen) {
             self.doubtful_calls.insert(key(seen.call));
         }
     }
@@ -125,11 +144,14 @@ impl Redactor {
         let words = seen.commands.iter().flat_map(|command| &command.words);
         let logins = words.filter_map(|word| login_password(word).or(is_pin(word).then_some(word)));
         let values = typed.iter().copied().chain(logins).chain(quoted_words(script));
-        self.lasting.extend(values.map(str::to_lowercase));
-        self.wholes.extend(wholes().map(str::to_owned));
-        for text in [Some(script), input.content, input.patch].into_iter().flatten() {
-            self.lasting.extend(written_secrets(text).map(str::to_lowercase));
+        let written = [Some(script), input.content, input.patch].into_iter().flatten();
+        for value in values.chain(written.flat_map(written_secrets)) {
+            self.lasting.insert(value.to_lowercase());
+            if !self.familiar.has(value) {
+                self.new_values.insert(value.to_lowercase());
+            }
         }
+        self.wholes.extend(wholes().map(str::to_owned));
 
         // Nothing says which argument of an unknown tool, or which keys sent to a process, are secret.
         let is_opaque = seen.role == Role::Other || continues_process(seen.call.tool);
@@ -173,51 +195,6 @@ fn may_transform(seen: &Observation) -> bool {
         Role::Shell => seen.commands.is_empty() || !seen.commands.iter().all(only_shows),
         role => role == Role::Other,
     }
-}
-
-/// The parts of a file's line that are data rather than code: its strings, and its value or the whole
-/// of it where that has none of code's brackets.
-fn data_in_line(line: &str) -> impl Iterator<Item = &str> {
-    let strings = line.split(['"', '\'']).skip(1).step_by(2);
-    let value = line.split_once(['=', ':', '>']).map_or(line, |(_, value)| value);
-    strings.chain((!line.contains(['(', '{'])).then_some(value))
-}
-
-/// What could be a secret in a script or a file.
-fn written_secrets(text: &str) -> impl Iterator<Item = &str> {
-    let alone = text.lines().map(str::trim).filter(|line| could_be_password(line));
-    let named = assigned_values(text).chain(announced_values(text));
-    named.chain(alone).chain(hidden_values(text)).flat_map(value_parts)
-}
-
-/// The password in `user:password@host` or `user/password@host`, however short it is.
-fn login_password(word: &str) -> Option<&str> {
-    let (login, _host) = word.rsplit_once('@')?;
-    let (_user, password) = match login.split_once("://") {
-        Some((_scheme, login)) => login.split_once(':')?,
-        None => login.rsplit_once([':', '/'])?,
-    };
-    (!password.is_empty()).then_some(password)
-}
-
-fn is_pin(word: &str) -> bool {
-    is_code(word) && is_number(word)
-}
-
-/// The value of each `NAME=value` in a script, whether or not it is given to a command.
-fn assigned_values(script: &str) -> impl Iterator<Item = &str> {
-    script.split(|c: char| c.is_whitespace() || ";&|".contains(c)).filter_map(assigned_value)
-}
-
-/// The secrets that their surroundings in `text` give away. Printed later, they stand without those.
-fn hidden_values(text: &str) -> impl Iterator<Item = &str> {
-    let shown = without_recognised(text);
-    let shown: FxHashSet<String> = value_parts(&shown).map(str::to_owned).collect();
-    value_parts(text).filter(move |value| !shown.contains(*value))
-}
-
-fn without_recognised(text: &str) -> String {
-    without_nearby_passwords(&redact(text))
 }
 
 fn key(call: Call) -> u64 {

@@ -62,7 +62,7 @@ impl<'a> Mentions<'a> {
         let is_proper = is_word && part.starts_with(|c: char| c.is_ascii_uppercase());
         let lower = part.to_ascii_lowercase();
         let capital = lower[..1].to_ascii_uppercase() + &lower[1..];
-        let spellings = [lower, capital, part.to_ascii_uppercase()];
+        let spellings = [format!("{lower}s"), lower, capital, part.to_ascii_uppercase()];
         self.identifiers.contains(part)
             || !(is_proper && within_reach)
                 && spellings.iter().any(|spelling| self.identifiers.contains(spelling.as_str()))

@@ -498,3 +498,21 @@ fn a_list_with_a_second_column_is_no_list_of_names() {
         );
     }
 }
+
+#[test]
+fn a_diff_stays_whole_in_the_context_and_the_normal_format() {
+    let context = |n| format!("***************\n*** {n} ****\n! old {n}\n--- {n} ----\n! new {n}");
+    assert_untouched("diff -c a b", &each(4000, context));
+    assert_untouched("./compare", &each(4000, |n| format!("{n}c{n}\n< old {n}\n---\n> new {n}")));
+}
+
+#[test]
+fn huge_json_is_cut_by_records_between_a_warning_and_a_summary() {
+    let users: Vec<_> = (0..9000).map(|id| json!({ "id": id, "admin": id == 4321 })).collect();
+    let output = format!("Warning: punycode is deprecated\n{:#}\nDone in 2s\n", json!(users));
+    let sent = Harness::new().shell("node users.js", &output, 0).output;
+    let json = sent.strip_prefix("Warning: punycode is deprecated\n").unwrap();
+    let kept: Vec<Value> =
+        serde_json::from_str(json.strip_suffix("Done in 2s\n").unwrap()).unwrap();
+    assert!(kept.len() < users.len() && kept.contains(&users[4321]));
+}

@@ -2,18 +2,45 @@
 
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+use serde_json::Deserializer;
+
 use super::row::{Row, runs};
-use crate::sense::{Observation, plain};
+use crate::lines::Line;
+use crate::sense::{Observation, is_number, plain};
 
 /// A heading and two rows. Fewer lines may have columns by chance.
 const MIN_TABLE_ROWS: usize = 3;
 
-/// Whether the tool printed one or more JSON documents, and nothing else.
+/// Whether the tool printed one or more JSON documents, and little else.
 pub(super) fn is_json(seen: &Observation) -> bool {
+    let Some(json) = json_text(seen) else { return false };
     let body = seen.lines.get(seen.body.clone()).unwrap_or_default();
-    let mut texts = body.iter().map(|line| line.text.trim()).filter(|text| !text.is_empty());
-    let Some(first) = texts.next() else { return false };
-    opens_json(first) && texts.next_back().unwrap_or(first).ends_with(['}', ']'])
+    let is_alone = text_of(seen, body).is_some_and(|body| body.len() == json.len());
+    // Among other lines, brackets are too weak a sign.
+    let parses = || Deserializer::from_str(json).into_iter::<IgnoredAny>().all(|it| it.is_ok());
+    is_alone || json.len() > seen.call.output.len() / 2 && parses()
+}
+
+/// The output from the first line that opens JSON to the last that closes it. A warning may come
+/// before these, and a summary after.
+pub(super) fn json_text<'o>(seen: &Observation<'o>) -> Option<&'o str> {
+    let body = seen.lines.get(seen.body.clone())?;
+    let first = body.iter().position(|line| opens_json(line.text.trim()))?;
+    let last = body.iter().rposition(|line| line.text.trim_end().ends_with(['}', ']']))?;
+    text_of(seen, body.get(first..=last)?)
+}
+
+/// The part of the output that `lines` cover, without the space around it.
+fn text_of<'o>(seen: &Observation<'o>, lines: &[Line]) -> Option<&'o str> {
+    let output = seen.call.output;
+    let (first, last) = (lines.first()?.text, lines.last()?.text);
+    Some(output.get(offset(first, output)?..offset(last, output)? + last.len())?.trim())
+}
+
+/// Where `part`, which is a slice of `text`, starts in it.
+pub(super) fn offset(part: &str, text: &str) -> Option<usize> {
+    part.as_ptr().addr().checked_sub(text.as_ptr().addr())
 }
 
 /// Whether a line is a JSON record.
@@ -70,16 +97,33 @@ fn has_columns(line: &str) -> bool {
         || later_cells().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-/// For each row, whether it is part of a unified diff.
+/// For each row, whether it is part of a diff: a unified, a context or a normal one.
 pub(super) fn diffs(rows: &[Row]) -> Vec<bool> {
-    let mut in_hunk = false;
+    // What the lines of the current hunk may start with.
+    let mut signs: Option<&str> = None;
     let in_diff = |row: &Row| {
         let line = plain(&row.text);
-        in_hunk = line.trim_start().starts_with("@@ ")
-            || in_hunk && (line.is_empty() || line.starts_with([' ', '+', '-', '\\']));
-        in_hunk || names_changed_file(&line)
+        let goes_on = |signs: &&str| line.chars().next().is_none_or(|first| signs.contains(first));
+        signs = signs_of_hunk(&line).or(signs.filter(goes_on));
+        signs.is_some() || names_changed_file(&line)
     };
     rows.iter().map(in_diff).collect()
+}
+
+/// If `line` opens a hunk, what the lines of that hunk may start with.
+fn signs_of_hunk(line: &str) -> Option<&'static str> {
+    let is_range = |text: &str| text.split(',').all(is_number);
+    let context = line.strip_prefix("*** ").and_then(|rest| rest.strip_suffix(" ****"));
+    let normal = line.split_once(['a', 'c', 'd']);
+    if line.trim_start().starts_with("@@ ") || line.starts_with("@@@ ") {
+        Some(" +-\\")
+    } else if context.is_some_and(is_range) {
+        Some(" +-!*\\")
+    } else if normal.is_some_and(|(old, new)| is_range(old) && is_range(new)) {
+        Some("<>-\\")
+    } else {
+        None
+    }
 }
 
 pub(super) fn names_changed_file(line: &str) -> bool {

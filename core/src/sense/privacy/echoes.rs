@@ -60,9 +60,6 @@ pub(crate) fn whole_values<'c>(commands: &'c [Command]) -> impl Iterator<Item = 
     let assigned =
         variables.map(|(_, value)| value.as_ref()).chain(words().filter_map(assigned_value));
     let operands = commands.iter().filter(|it| !it.searches()).flat_map(|it| &it.words);
-    let is_broken_up = |word: &&str| {
-        could_be_password(word) && has_symbols(word) && !word.contains([' ', '/', '\n'])
-    };
     let wholes = assigned.filter(|value| is_code(value) || value.trim().contains(' '));
     let codes = commands.iter().flat_map(option_values).filter(|it| is_code(it) && has_symbols(it));
     let lines = operands.flat_map(|word| word.lines()).flat_map(|line| line.split("\\n"));
@@ -70,8 +67,19 @@ pub(crate) fn whole_values<'c>(commands: &'c [Command]) -> impl Iterator<Item = 
     let is_prose = |line: &&str| line.chars().all(|c| c.is_alphanumeric() || c == ' ');
     let lines = lines.chain(documents.flat_map(|text| text.lines()).filter(is_prose));
     let phrases = lines.map(str::trim).filter(|it| it.len() >= MIN_VALUE_BYTES && it.contains(' '));
-    let wholes = wholes.chain(words().filter(is_broken_up)).chain(codes).chain(phrases);
+    let wholes =
+        wholes.chain(words().filter(|word| is_broken_up(word))).chain(codes).chain(phrases);
     wholes.filter(|value| value.len() <= MAX_VALUE_BYTES).take(MAX_WHOLE_VALUES)
+}
+
+/// The words of `text` that symbols break into parts which are too short to be hidden one by one.
+pub(crate) fn broken_up_words(text: &str) -> impl Iterator<Item = &str> {
+    let spaced = text.split(|symbol: char| symbol.is_whitespace() || "\"'=".contains(symbol));
+    spaced.filter(|word| is_broken_up(word) && word.len() <= MAX_VALUE_BYTES).take(MAX_WHOLE_VALUES)
+}
+
+fn is_broken_up(word: &str) -> bool {
+    could_be_password(word) && has_symbols(word) && !word.contains([' ', '/', '\n'])
 }
 
 /// Each line of each string in a tool's arguments that is long enough to tell from other text.
@@ -141,14 +149,14 @@ pub(crate) fn omitted_values<'c>(
 }
 
 /// All that was typed in `commands` and that their outlines leave out, code and prose included. A
-/// failure is of no use without the names of its files, tests and options, so those are no part of it.
+/// failure is of no use without the names of its files and tests, so those are no part of it.
 pub(crate) fn omitted_texts<'c>(commands: &'c [Command], outlines: &[Outline]) -> Vec<&'c str> {
     let mut texts = Vec::new();
     for (index, command) in commands.iter().enumerate() {
         let is_kept = |at: usize| {
             let kept = outlines.get(index).and_then(|outline| outline.words.get(at));
             kept.is_some_and(|word| {
-                let is_name = word.contains(['/', '.']) || word.starts_with("--");
+                let is_name = word.contains(['/', '.']);
                 !word.contains(OMITTED)
                     || word.contains(HASHED) && is_name && !command.words[at].contains('=')
             })
@@ -176,9 +184,10 @@ pub(crate) fn omitted_words<'c>(
     typed
 }
 
-/// The words of `text` that are long enough to be a PIN, other than options.
+/// The words of `text` that are long enough to be a PIN, without any dashes before them.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(ends_value).filter(|word| word.len() >= MIN_CODE_BYTES && !word.starts_with('-'))
+    let words = text.split(ends_value).map(|word| word.trim_start_matches('-'));
+    words.filter(|word| word.len() >= MIN_CODE_BYTES)
 }
 
 /// The strings of one word in a script, and in the code that it holds.

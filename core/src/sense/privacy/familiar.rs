@@ -7,19 +7,29 @@ use rustc_hash::FxHashSet;
 
 use super::public;
 use super::redact::MASK;
+use crate::sense::text::is_number;
 
 /// A lone word or number this short is too short to be a secret.
 const MAX_SHORT_BYTES: usize = 2;
 /// Counts of tests, lines and seconds have up to this many digits, and a PIN has more.
 const MAX_COUNT_DIGITS: usize = 3;
 
-/// In lower case.
 #[derive(Debug, Default)]
-pub(crate) struct Familiar(FxHashSet<String>);
+pub(crate) struct Familiar {
+    /// In lower case.
+    shown: FxHashSet<String>,
+    /// Numbers that would pass for counts, but were typed, as a card's code may be.
+    typed_counts: FxHashSet<String>,
+}
 
 impl Familiar {
     pub fn add(&mut self, text: &str) {
-        self.0.extend(parts(text).map(str::to_lowercase));
+        self.shown.extend(parts(text).map(str::to_lowercase));
+    }
+
+    pub fn doubt_counts_in(&mut self, typed: &str) {
+        let counts = parts(typed).filter(|part| part.len() > MAX_SHORT_BYTES && is_count(part));
+        self.typed_counts.extend(counts.map(str::to_owned));
     }
 
     /// Whether all of `text` is familiar or well known.
@@ -40,13 +50,16 @@ impl Familiar {
         // Many short parts together could be a secret.
         let is_alone = parts(word).nth(1).is_none();
         parts(word).all(|part| {
-            let is_count =
-                part.len() <= MAX_COUNT_DIGITS && part.bytes().all(|it| it.is_ascii_digit());
-            let is_short = part.len() <= MAX_SHORT_BYTES || is_count;
-            self.0.contains(&part.to_lowercase())
-                || if is_short { is_alone } else { public::is_common(part) }
+            let is_short = part.len() <= MAX_SHORT_BYTES || is_count(part);
+            let is_known = self.shown.contains(&part.to_lowercase())
+                || if is_short { is_alone } else { public::is_common(part) };
+            is_known && !self.typed_counts.contains(part)
         })
     }
+}
+
+fn is_count(part: &str) -> bool {
+    part.len() <= MAX_COUNT_DIGITS && is_number(part)
 }
 
 fn parts(text: &str) -> impl Iterator<Item = &str> {

@@ -11,3 +11,4 @@ pub(crate) mod outline;
 pub(crate) mod path_word;
 pub(crate) mod public;
 pub(crate) mod redact;
+pub(crate) mod written;

@@ -123,7 +123,7 @@ fn a_typed_value_is_hidden_however_a_later_call_shows_it() {
         ("./app correct-horse-99", "near correct-hor...", "near [redacted]"),
         ("./app 'Oak#tree&77'", "GET /?k=Oak%23tree%2677", "GET [redacted]"),
         ("./unlock 48213", "bad: 48213", "bad: [redacted]"),
-        ("./app --word 'k9#Zq'", "['--word', 'k9#Zq']", "['--word', '[redacted]']"),
+        ("./app --word 'k9#Zq'", "['--word', 'k9#Zq']", "['--[redacted]', '[redacted]']"),
         ("tee <<< plumtiger", "plumtiger", "[redacted]"),
         ("gcc -DK=ravenkey a.c", "‘ravenkey’ undeclared", "‘[redacted]’ undeclared"),
         ("python <<E\nprint(('a','velvetmoon'))\nE", "a velvetmoon", "a [redacted]"),
@@ -211,4 +211,33 @@ fn a_new_word_that_a_search_looks_for_is_hidden_in_its_matches() {
         redactor.note(call);
         assert_eq!(redactor.redact(call, found), "a.ini:1:login [redacted]");
     }
+}
+
+#[test]
+fn any_later_program_shows_only_familiar_words_once_a_new_value_was_typed() {
+    let shell = |command: &str| ("bash", serde_json::json!({ "command": command }));
+    let edit = ("Edit", serde_json::json!({ "path": "key.txt", "new_string": "marzipanotter" }));
+    for ((tool, input), printed) in [
+        (shell("echo пароль > pw.txt"), r"\u043f\u0430"),
+        (shell("tee pw <<E\nlogin aB$-x!Q#zz\nE"), "aB$-x!Q#zz"),
+        (shell("./save --password --quokka-vault"), "--quokka-vault"),
+        (shell(r#"./save '{"cvc":737}'"#), "737"),
+        (edit, "rettonapizram"),
+    ] {
+        let (later, text) = (shell("./show").1, format!("with {printed}"));
+        let (later, mut redactor) = (Call::new("bash", &later, &text), Redactor::default());
+        redactor.note(Call::new(tool, &input, ""));
+        redactor.note(later);
+        assert_eq!(redactor.redact(later, &text), "with [redacted]", "{input}");
+    }
+}
+
+#[test]
+fn the_models_own_words_lose_a_value_that_it_brought_into_the_run() {
+    let mut redactor = Redactor::default();
+    for (command, output) in [("cat users", "margaret"), ("./login margaret swordfish", "")] {
+        redactor.note(Call::new("bash", &serde_json::json!({ "command": command }), output));
+    }
+    let said = redactor.redact_speech("I signed margaret in with swordfish.");
+    assert_eq!(said, "I signed margaret in with [redacted].");
 }

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::fields::rare_records;
 use super::pattern::unusual;
 use crate::context::shape::draft::{Collection, RecordGap};
+use crate::context::shape::structure;
 use crate::sense::Observation;
 
 /// How many wrappers around the records are opened.
@@ -19,10 +20,9 @@ const BUDGET_PARTS: usize = 4;
 /// The records to leave out of the middle of the output's largest collection.
 pub(super) fn gap(seen: &Observation, budget: usize) -> Option<RecordGap> {
     let output = seen.call.output;
-    let offset = |text: &str| text.as_ptr().addr().checked_sub(output.as_ptr().addr());
+    let offset = |text: &str| structure::offset(text, output);
     let end = |text: &str| Some(offset(text)? + text.len());
-    let body = seen.lines.get(seen.body.clone())?;
-    let mut text = output.get(offset(body.first()?.text)?..end(body.last()?.text)?)?.trim();
+    let mut text = structure::json_text(seen)?;
     let mut collection = Collection::Stream;
     let tail_bytes = budget / BUDGET_PARTS;
     let head_bytes = tail_bytes * (BUDGET_PARTS - 1);
