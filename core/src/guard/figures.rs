@@ -45,11 +45,18 @@ pub(super) fn measures(seen: &Observation) -> u64 {
 }
 
 /// Whether an error is about a place or a time, which are noise elsewhere. A parser stops at its
-/// first error, so its place says how far it got, and a time beside a limit is a measurement.
+/// first error, so its place says how far it got. A time is a measurement if it is the error's own
+/// finding, or stands beside a limit.
 fn is_about_figures(error: &str) -> bool {
     const OF_PARSERS: [&str; 5] = ["syntax", "parse", "column", "position", "offset"];
-    let lower = error.to_ascii_lowercase();
-    OF_PARSERS.iter().any(|word| lower.contains(word)) || durations(error) > 1
+    /// What a runner puts before the time that a step took.
+    const ASIDES: [&str; 7] = ["(", "[", "\t", " in ", " after ", "elapsed", "duration"];
+    let lower = error.trim().to_ascii_lowercase();
+    let aside = ASIDES.iter().filter_map(|start| lower.find(start)).min();
+    let finding = &lower[..aside.unwrap_or(lower.len())];
+    OF_PARSERS.iter().any(|word| lower.contains(word))
+        || durations(finding) > 0
+        || durations(error) > 1
 }
 
 /// Each line number in `text`, after its file's name or else the word before it.

@@ -117,6 +117,8 @@ fn a_place_or_a_time_that_measures_the_work_is_progress_and_any_other_is_noise()
     for (error, is_progress) in [
         ("json.decoder.JSONDecodeError: Expecting value: line # column 3", true),
         ("Error: the request took #ms, over the limit of 5ms", true),
+        ("--- FAIL: TestAll (0.00s)\n    app_test.go:7: too slow: #ms\nFAIL", true),
+        ("Error: gave up on the lock after 30#ms", false),
         ("  File \"test_app.py\", line #, in test_all\nAssertionError: False is not true", true),
         ("--- FAIL: TestAll (0.00s)\n    app_test.go:#: wrong total\nFAIL", true),
         ("svc/s#/main.c:1:10: fatal error: old.h: No such file or directory", true),
