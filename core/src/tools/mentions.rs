@@ -16,7 +16,8 @@ pub(super) struct Mentions<'a> {
 
 impl<'a> Mentions<'a> {
     pub fn new(prompt: &'a str) -> Self {
-        Self { identifiers: identifiers(prompt).collect(), words: phrase(&words_of(prompt)) }
+        let words = format!(" {} ", words_of(prompt).join(" "));
+        Self { identifiers: identifiers(prompt).collect(), words }
     }
 
     /// Whether the message names a tool, with or without its server's name, spells it out as
@@ -27,7 +28,7 @@ impl<'a> Mentions<'a> {
     pub fn name(&self, tool: &str, within_reach: bool) -> bool {
         let name = unqualified(tool);
         let words = words_of(name);
-        let is_spelled_out = words.len() > 1 && self.words.contains(&phrase(&words));
+        let is_spelled_out = words.len() > 1 && self.has_phrase(&words.join(" "));
         let is_typed = |name: &str| identifiers(name).all(|part| self.has(part, within_reach));
         let server = tool.rsplit_once(name).map_or("", |(server, _)| server);
         let is_of_set = server.starts_with("mcp__")
@@ -51,10 +52,12 @@ impl<'a> Mentions<'a> {
 
     /// Whether the message has each word somewhere, as in "screenshots" or `browser_{click,type}`.
     fn has_each(&self, words: &[String]) -> bool {
-        let has = |word: &String| {
-            ["", "s"].iter().any(|end| self.words.contains(&format!(" {word}{end} ")))
-        };
-        !words.is_empty() && words.iter().all(has)
+        !words.is_empty() && words.iter().all(|word| self.has_phrase(word))
+    }
+
+    /// Also finds its plural.
+    fn has_phrase(&self, phrase: &str) -> bool {
+        ["", "s"].iter().any(|end| self.words.contains(&format!(" {phrase}{end} ")))
     }
 
     fn has(&self, part: &str, within_reach: bool) -> bool {
@@ -73,12 +76,8 @@ impl<'a> Mentions<'a> {
         // "GitHub" is two words in a message, and one in a server's name.
         let is_typed = |word: &&str| word.eq_ignore_ascii_case(&server.concat());
         !server.is_empty()
-            && (self.words.contains(&phrase(&server)) || self.identifiers.iter().any(is_typed))
+            && (self.has_phrase(&server.join(" ")) || self.identifiers.iter().any(is_typed))
     }
-}
-
-fn phrase(words: &[String]) -> String {
-    format!(" {} ", words.join(" "))
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {

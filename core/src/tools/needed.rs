@@ -56,7 +56,7 @@ const ENGLISH: Words = &[
     "a", "and", "as", "at", "by", "for", "from", "in", "into", "is", "it", "of", "on", "or", "that",
     "the", "this", "to", "with",
 ];
-/// A shorter description may be English without them.
+/// A description with fewer distinct words may be English without them.
 const MIN_SENTENCE_WORDS: usize = 5;
 
 /// A word from each half of a pair, in a name or a purpose, is a sign too.
@@ -95,7 +95,9 @@ pub(crate) fn steers_the_run(tool: &Tool) -> bool {
 /// Whether a tool's description is in a language that these rules cannot read.
 pub(super) fn is_unreadable(tool: &Tool) -> bool {
     let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let words = words_of(description);
+    let mut words = words_of(description);
+    words.sort_unstable();
+    words.dedup();
     description.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
         || words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
 }

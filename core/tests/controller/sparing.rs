@@ -160,3 +160,13 @@ fn no_host_masks_a_tool_whose_name_hints_at_an_ending_or_stands_inflected_in_the
         );
     }
 }
+
+#[test]
+fn a_prompt_names_a_tool_in_the_plural() {
+    for host in hosts() {
+        let prompt = "Take screenshots of each page, and run the benchmarks.".into();
+        let task = Task { prompt, ..task("t", &["take_screenshot", "benchmark", "fetch"], &host) };
+        let controller = after_idle_runs(&task, Outcome::Success);
+        assert_eq!(masked(&controller.begin(task).unwrap()), ["fetch"]);
+    }
+}
