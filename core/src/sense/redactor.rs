@@ -15,7 +15,8 @@ use super::privacy::familiar::Familiar;
 use super::privacy::fragments::Fragments;
 use super::privacy::nearby::{could_be_password, without_nearby_passwords};
 use super::privacy::written::{
-    assigned_values, data_in_line, is_pin, login_password, without_recognised, written_secrets,
+    assigned_values, data_in_line, is_pin, login_password, without_recognised, written_phrases,
+    written_secrets,
 };
 use super::reader::Sense;
 use super::tool::input::Input;
@@ -114,6 +115,9 @@ impl Redactor {
         if seen.activity != Activity::Search {
             given.iter().for_each(|text| self.familiar.doubt_counts_in(text));
         }
+        // Any other phrase is hidden by its new words.
+        let phrases = given.iter().flat_map(|text| written_phrases(text));
+        self.wholes.extend(phrases.filter(|phrase| self.familiar.has(phrase)).map(str::to_owned));
         given.retain(|text| !self.familiar.has(text));
         if seen.activity == Activity::Search && !may_transform(seen) {
             let alone = given.iter().filter(|&&text| words(text).eq([text]));

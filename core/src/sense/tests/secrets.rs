@@ -151,6 +151,7 @@ fn a_word_that_the_agent_brought_into_the_run_is_hidden_in_any_place_or_encoding
         ("./t marzipan", "bytes: 6d61 727a 6970 616e", "bytes: [redacted]"),
         ("./t marzipan", "[109, 97, 114, 122, 105, 112, 97, 110]", "[[redacted]]"),
         ("tee k <<E\nred fox ate my pie\nE", "red fox ate my pie", "[redacted]"),
+        ("tee k <<E\nwords: build test clean\nE", "build test clean", "[redacted]"),
         ("./unlock correct horse", "word: horse", "word: [redacted]"),
         ("marzipan", "sh: marzipan: not found", "sh: [redacted]: not found"),
         ("./encode marzipan", "Ym9iOm1hcnppcGFu 6d61727a6970616e", "[redacted] [redacted]"),
