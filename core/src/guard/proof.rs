@@ -118,8 +118,10 @@ fn does_one_thing(seen: &Observation) -> bool {
 fn is_idle(seen: &Observation, pause: Pause) -> bool {
     // A check that passes may be run again and again to catch a rare failure.
     let is_sample = seen.failure.is_none() && seen.activity == Activity::Check;
+    // A script may get further each time, while one of its commands fails in the same way.
+    let may_advance = !does_one_thing(seen) && may_act_unseen(seen);
     // A person who refuses a call is there to stop the run.
-    if seen.denied || seen.waits || may_be_an_image(seen) || is_sample {
+    if seen.denied || seen.waits || may_be_an_image(seen) || is_sample || may_advance {
         return false;
     }
     match pause {

@@ -91,6 +91,13 @@ fn a_failure_that_needs_a_change_is_stopped_if_the_clock_shows_no_wait() {
 }
 
 #[test]
+fn a_script_that_may_work_unseen_beside_a_failing_check_is_never_stopped() {
+    for command in ["git checkout -q HEAD~1 && make test", "./migrate-down.sh; make test"] {
+        assert!(!is_stopped(command, "a.c:1:19: error: 'x' undeclared", 2, SPINNING), "{command}");
+    }
+}
+
+#[test]
 fn what_is_missing_may_be_on_its_way() {
     let mut agent = Agent { pace: None, ..Agent::new() };
     agent.shell("./setup.sh &", "", 0);
