@@ -23,6 +23,7 @@ use anyhow::Result;
 use economizer_store::{Gateway, GatewayOptions, Options};
 
 use self::launch::{Launch, PROXIED, variable};
+use self::process::Ending;
 use crate::agents::Agent;
 use crate::proxy::{self, Server, SharedArgs, presence, say};
 
@@ -84,7 +85,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         messages.try_iter().filter(|it| said.insert(it.clone())).for_each(|it| say(&it));
         say(&proxy::summary(&gateway.totals()));
     }
-    Ok(ending.pass_on())
+    // A program may swallow the refusal, and a stop must never look like success.
+    let hides_a_stop = gateway.has_stopped() && matches!(ending, Ending::Exited(0));
+    Ok(if hides_a_stop { ExitCode::FAILURE } else { ending.pass_on() })
 }
 
 /// For a hook: whether the agent that started it sends its requests through a proxy of ours.

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::http::Peer;
 use crate::machine::Machine;
-use crate::support::{MESSAGES, Providers, WITH_KEY, signal, turn};
+use crate::support::{MESSAGES, Providers, WITH_KEY, history, signal, turn};
 
 /// Prints what it was given, and waits for its input to end.
 const SCRIPT: &str = "#!/bin/sh\nenv\necho \"ARGUMENTS=$*\"\ncat\n";
@@ -121,6 +121,21 @@ fn exit_codes_and_signals_are_passed_on() {
     if is_heard(&Signal::INT) {
         assert_eq!(ended_by("echo ARGUMENTS=; exec cat", Signal::INT).signal(), Some(2));
     }
+}
+
+#[test]
+fn a_stop_is_a_failure_even_if_the_program_swallows_it() {
+    let (machine, providers) = machine();
+    let agent = Agent::start(&machine, "agent", &[]);
+    let (base, outputs) = (&agent.env["ANTHROPIC_BASE_URL"], ["fn main() {}"; 64]);
+    for calls in 0..outputs.len() {
+        turn(base, &providers.anthropic, &outputs[..calls]);
+    }
+    assert_eq!(
+        Peer::request(base, MESSAGES, &WITH_KEY, &history(&outputs)).message().status(),
+        400
+    );
+    assert_eq!(agent.end().status.code(), Some(1));
 }
 
 #[test]

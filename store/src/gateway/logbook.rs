@@ -37,6 +37,7 @@ pub(super) struct Logbook(Mutex<Entries>);
 #[derive(Debug, Default)]
 struct Entries {
     totals: Totals,
+    has_stopped: bool,
     messages: VecDeque<String>,
     decisions: VecDeque<(Option<String>, Decision)>,
 }
@@ -58,6 +59,14 @@ impl Logbook {
     pub fn pass_through(&self, fault: &str) {
         self.lock().totals.passed_through += 1;
         self.tell([format!("a request went out as it came: {fault}")]);
+    }
+
+    pub fn note_stop(&self) {
+        self.lock().has_stopped = true;
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.lock().has_stopped
     }
 
     /// Keeps messages for the host. One that is waiting already is not kept twice.

@@ -119,6 +119,7 @@ impl Gateway {
         match edited.unwrap_or_else(|panic| Err(panic.into())) {
             Ok(Edited::Send(body)) => Passage::Forward { body, exchange },
             Ok(Edited::Stop(reason)) => {
+                self.logbook.note_stop();
                 Passage::Refuse { status: BAD_REQUEST, body: error_body(endpoint.api, &reason) }
             }
             Err(fault) => {
@@ -178,6 +179,11 @@ impl Gateway {
     /// What has gone through so far.
     pub fn totals(&self) -> Totals {
         self.logbook.totals()
+    }
+
+    /// Whether it has refused a request in order to stop a stuck run.
+    pub fn has_stopped(&self) -> bool {
+        self.logbook.has_stopped()
     }
 
     /// Faults, warnings and notices since this was last called, for the host to log. They hold no
