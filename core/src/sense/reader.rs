@@ -15,6 +15,7 @@ use super::output::noise::message_hash;
 use super::output::wrapper::{self, ToolResult};
 use super::privacy::echoes::without_echoes;
 use super::privacy::outline::{MAX_OUTLINES, Outline};
+use super::privacy::path_word::kept_folder;
 use super::privacy::{evidence, label};
 use super::shell::command::Command;
 use super::shell::parser;
@@ -194,8 +195,8 @@ impl Sense {
         let may_not_exist = commands.iter().any(|it| it.hides_failure && it.program() == "cd");
         if body.last().is_some_and(|line| line.starts_with("Shell cwd was reset")) {
             self.workspace.folder.clear();
-        } else if !may_not_exist {
-            self.workspace.folder = folder;
+        } else if !may_not_exist && folder != self.workspace.folder {
+            self.workspace.folder = kept_folder(folder, &self.workspace);
         }
     }
 

@@ -40,6 +40,11 @@ impl Workspace {
         self.root.as_deref()
     }
 
+    /// The folder that the host gave, and those that have looked like a checkout.
+    pub fn roots(&self) -> impl Iterator<Item = &String> {
+        self.root.iter().chain(&self.guessed_roots)
+    }
+
     /// The name of the file that `path` means in `folder`. A pattern or a variable names none.
     pub fn name(&mut self, folder: &str, path: &str) -> Option<String> {
         let is_pattern = memchr::memchr3(b'*', b'$', b'`', path.as_bytes()).is_some();
@@ -64,7 +69,7 @@ impl Workspace {
             "" => Some("."),
             rest => rest.strip_prefix('/'),
         };
-        self.root.iter().chain(&self.guessed_roots).find_map(inside).map(str::to_owned)
+        self.roots().find_map(inside).map(str::to_owned)
     }
 
     /// The folder that `cd target` leads to. The first absolute one is taken for the checkout.

@@ -62,6 +62,20 @@ pub(crate) fn kept_path(path: &str, workspace: &Workspace) -> String {
     }
 }
 
+/// What is remembered of the shell's folder. Outside the repository that is only the way back to it,
+/// and names that are well known or real.
+pub(crate) fn kept_folder(folder: String, workspace: &Workspace) -> String {
+    let is_outside = is_absolute(&folder) || folder.starts_with("..");
+    if !is_outside || workspace.within(&folder).is_some() {
+        return folder;
+    }
+    let kept = |name: &str| {
+        let leads_back = workspace.roots().any(|root| root.split('/').any(|it| it == name));
+        if leads_back { name.to_owned() } else { with_real_names(name, workspace) }
+    };
+    folder.split('/').map(kept).collect::<Vec<_>>().join("/")
+}
+
 /// `word` with a hash in place of each name that is neither well known nor shown to be real.
 pub(crate) fn with_real_names(word: &str, workspace: &Workspace) -> String {
     let mut kept = String::new();

@@ -65,3 +65,14 @@ fn a_value_that_an_error_prints_back_is_not_in_its_line() {
     let seen = shell("./login -u ann swordfish", "error: swordfish is wrong for ./login", 1);
     assert_eq!(seen.failure.unwrap().line, "error: [redacted] is wrong for ./login");
 }
+
+#[test]
+fn a_folder_outside_the_repository_is_not_remembered_by_name() {
+    let mut sense = Sense::new(Some("/home/ann/shop"));
+    let mut run = |command: &str| {
+        let seen = read(&mut sense, "Bash", json!({ "command": command }), "");
+        (seen.reads, serde_json::to_string(&sense).unwrap())
+    };
+    assert!(!run("cd /home/ann/swordfish").1.contains("swordfish"));
+    assert_eq!(run("cat ../shop/a.py").0, ["a.py"]);
+}
