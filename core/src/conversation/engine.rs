@@ -213,7 +213,10 @@ impl Engine {
     fn edits(&mut self, request: &HostRequest) -> &Edits {
         let masked = &self.player.view.edits.masked;
         let is_out_of_reach = !masked.is_empty() && !self.can_load_tools(request);
-        let needed = masked.iter().filter(|tool| is_out_of_reach || request.forced.contains(tool));
+        let named = self.named_out_of_reach(request);
+        let needed = masked.iter().filter(|tool| {
+            is_out_of_reach || request.forced.contains(tool) || named.contains(tool)
+        });
         for tool in needed.cloned().collect::<Vec<_>>() {
             self.player.force(&tool);
             self.journal.record(Event::Forced(tool));
@@ -228,6 +231,13 @@ impl Engine {
         view.edits.cache = cache;
         view.edits.stop = follower.stop().map(str::to_owned);
         &view.edits
+    }
+
+    /// The masked tools that the user has just named, and that the model cannot load itself.
+    fn named_out_of_reach(&self, request: &HostRequest) -> Vec<String> {
+        let news = self.rounds.last().map_or(0..0, |round| round.news.clone());
+        let prompts = request.history[news].iter().filter(|it| it.role == Speaker::User);
+        prompts.flat_map(|it| self.player.follower.run().named_out_of_reach(&it.text)).collect()
     }
 
     /// After a change of model or of mode, the way in which tools were to be loaded may be gone.

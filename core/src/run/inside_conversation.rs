@@ -152,6 +152,11 @@ impl Run {
         self.context.recalls_by_echo() && !definitions.is_empty() && !echo::has_shell(definitions)
     }
 
+    /// The masked tools that a message names, if the model has no way to load them.
+    pub(crate) fn named_out_of_reach(&self, message: &str) -> Vec<String> {
+        self.tools.named_out_of_reach(message)
+    }
+
     /// Whether an `echo` in this tool's input may be meant for the controller.
     pub(crate) fn hears_echo(&self, tool: &str) -> bool {
         self.tools.hears_echo(tool)

@@ -30,16 +30,20 @@ const ENDINGS: Words = &[
     "stop", "give", "abort", "abandon",
 ];
 
-const PRONOUNS: Words = &["you", "your", "they", "their", "them"];
+/// A description with these speaks of people, or says when to call the tool rather than what it does.
+const SITUATIONS: Words = &["you", "your", "they", "their", "them", "when", "if"];
+
+/// Everyday verbs, which are a sign only as what a tool does.
+const VERBS: Words =
+    &["show", "hand", "say", "tell", "mark", "flag", "emit", "close", "leave", "halt", "block"];
 
 /// Who else takes part in a run, what they are shown or sent, and how a run is left.
 #[rustfmt::skip]
 const DOUBTS: Words = &[
-    "oncall", "typed", "someone", "somebody", "people", "caller", "parent",
-    "owner", "author", "developer", "admin", "lead", "teammate", "client", "host", "harness",
-    "show", "form", "menu", "option", "hand", "say", "tell", "sign", "mark", "flag", "emit", "over",
-    "last", "once", "until", "further", "nothing", "control", "loop", "turn", "session", "idle",
-    "outcome", "verdict", "close", "leave", "halt", "block", "input", "help",
+    "oncall", "typed", "someone", "somebody", "people", "caller", "parent", "owner", "author",
+    "developer", "admin", "lead", "teammate", "client", "host", "harness", "form", "menu", "option",
+    "over", "last", "once", "until", "further", "nothing", "control", "loop", "turn", "session",
+    "idle", "outcome", "verdict", "input", "help",
 ];
 #[rustfmt::skip]
 const STEMS: Words = &[
@@ -47,7 +51,7 @@ const STEMS: Words = &[
     "conversation", "decid", "decision", "declar", "deliver", "dialog", "display", "elicit",
     "episode", "escalat", "feedback", "finali", "grad", "interact", "maintainer", "notif",
     "orchestrat", "paus", "pick", "present", "prompt", "propos", "report", "resum", "review",
-    "signal", "supervis", "suspend", "terminat", "wait", "wrap", "yield",
+    "sign", "supervis", "suspend", "terminat", "wait", "wrap", "yield",
 ];
 
 /// Hardly a sentence of English is without one of these.
@@ -103,20 +107,24 @@ pub(super) fn is_unreadable(tool: &Tool) -> bool {
 }
 
 /// Whether a tool may steer the run in other words: its name or its purpose speaks of a person, an
-/// exchange or an ending at all. Where it would be out of reach, the next sentences count too.
+/// exchange or an ending at all. Where it would be out of reach, the next sentences and weaker
+/// signs count too.
 pub(super) fn may_steer_the_run(tool: &Tool, within_reach: bool) -> bool {
     let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
     let described = if within_reach { purpose(tool) } else { words_of(description) };
+    let actions = if within_reach { &described[..described.len().min(1)] } else { &described };
     let name = words_of(unqualified(&tool.name));
     let is_sign = |words: &[String]| {
-        [PEOPLE, ENDINGS, NAMES, DOUBTS].into_iter().any(|list| has_form(words, list))
+        [PEOPLE, ENDINGS, DOUBTS].into_iter().any(|list| has_form(words, list))
             || words.iter().any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
     };
-    // Most descriptions say what a tool returns, and many speak to the agent.
-    is_sign(&name)
-        || has(&name, &["return"])
+    let is_action = |words: &[String]| has_form(words, NAMES) || has_form(words, VERBS);
+    // Most descriptions say what a tool returns, so that word counts only in a name.
+    let by_name = is_sign(&name) || is_action(&name) || has(&name, &["return"]);
+    by_name
         || is_sign(&described)
-        || !within_reach && has(&described, PRONOUNS)
+        || is_action(actions)
+        || !within_reach && has(&described, SITUATIONS)
 }
 
 /// The words of the description's first sentence.

@@ -204,6 +204,13 @@ impl Toolbox {
         }
     }
 
+    /// The masked tools that a message names, if the model has no way to load them.
+    pub fn named_out_of_reach(&self, message: &str) -> Vec<String> {
+        let mentions = LazyCell::new(|| Mentions::new(message));
+        let masked = self.entries.iter().filter(|entry| !self.on_demand && entry.loadable());
+        masked.filter(|it| mentions.name(&it.name, false)).map(|it| it.name.clone()).collect()
+    }
+
     /// Fixes the tool list, at the first turn.
     pub fn start(&mut self, meter: &mut Meter) {
         self.question = None;

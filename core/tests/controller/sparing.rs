@@ -126,6 +126,8 @@ fn a_tool_that_may_ask_the_user_in_other_words_is_never_out_of_reach() {
         ("report", "Call this last with your verdict."),
         ("fill", "Shows a form and returns the values."),
         ("lift", "Lifts the sandbox. An operator must allow it."),
+        ("abstain", "Use when the issue is invalid and no patch should be produced."),
+        ("get_signoff", "Gets a go or no-go from the release manager before a risky step."),
         ("browser", "Opens a page in the browser."),
     ];
     let mut task = task("t", &[], &Host::default());

@@ -1,12 +1,12 @@
 //! What the edits hold, in a history that only grows.
 
 use economizer::{
-    CacheLifetime, CacheMarkers, Change, Controller, Conversation, HostRequest, Message, Outcome,
-    Route, Unsaved,
+    CacheLifetime, CacheMarkers, Change, Controller, Conversation, Host, HostRequest, Message,
+    Outcome, Route, Task, Unsaved,
 };
 use serde_json::json;
 
-use crate::host::{Agent, controller, source};
+use crate::host::{Agent, controller, source, task};
 
 fn with_browser_masked() -> Controller {
     let mut controller = Controller::default();
@@ -52,6 +52,25 @@ fn a_masked_tool_is_described_and_its_call_is_shown_as_the_model_made_it() {
     agent.call(&tool, input, "<html>");
     let call = agent.request().messages[3].calls[0].clone();
     assert_eq!((&*call.tool, call.input), ("more_tools", asked));
+}
+
+#[test]
+fn a_later_prompt_gets_back_a_tool_that_the_model_cannot_load() {
+    let task = Task { host: Host::default(), ..task() };
+    let mut controller = Controller::default();
+    for number in 0..3 {
+        let mut agent = Agent::on(controller.conversation(task.clone()));
+        agent.history = vec![Message::user(format!("Task {number}"))];
+        agent.read("cart");
+        controller.learn(&agent.conversation.finish(Outcome::Success).unwrap());
+    }
+    let mut agent = Agent::on(controller.conversation(task));
+    agent.read("cart");
+    assert_eq!(agent.edits.masked, ["browser"]);
+    agent.prompt("Now check it in the browser.");
+    agent.restart();
+    agent.request();
+    assert!(agent.edits.masked.is_empty());
 }
 
 #[test]
