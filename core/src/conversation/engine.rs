@@ -233,11 +233,14 @@ impl Engine {
         &view.edits
     }
 
-    /// The masked tools that the user has just named, and that the model cannot load itself.
+    /// The masked tools that the user or the harness names in this request, and that the model cannot load itself.
     fn named_out_of_reach(&self, request: &HostRequest) -> Vec<String> {
         let news = self.rounds.last().map_or(0..0, |round| round.news.clone());
-        let prompts = request.history[news].iter().filter(|it| it.role == Speaker::User);
-        prompts.flat_map(|it| self.player.follower.run().named_out_of_reach(&it.text)).collect()
+        let prompts = request.history[news]
+            .iter()
+            .filter(|it| matches!(it.role, Speaker::User | Speaker::System));
+        let texts = prompts.map(|it| it.text.as_str()).chain([request.system]);
+        texts.flat_map(|text| self.player.follower.run().named_out_of_reach(text)).collect()
     }
 
     /// After a change of model or of mode, the way in which tools were to be loaded may be gone.

@@ -59,6 +59,9 @@ impl Toolbox {
         let masks = acts && !audit && (on_demand || !through_echo);
         let roles: Vec<Role> = task.tools.iter().map(Tool::known_role).collect();
         let shell_only = config.shell_only && roles.contains(&Role::Shell);
+        // The published rules know no loader, and no doubts. An agent with a tool search of its
+        // own is used to loading any tool that it needs.
+        let heeds_doubts = config.on_demand && !(on_demand && deferral == Some(Deferral::Search));
 
         let mut entries = Vec::with_capacity(task.tools.len());
         let mut doubtful = Vec::new();
@@ -72,9 +75,8 @@ impl Toolbox {
                 is_forced || role == Role::Other && (tool.deferred || steers_the_run(tool));
             let excluded = config.exclude.contains(&tool.name) && !is_forced
                 || shell_only && role != Role::Shell && !is_needed;
-            // The published rules know no loader, and no doubts.
             let is_doubtful =
-                || is_unreadable(tool) || config.on_demand && may_steer_the_run(tool, on_demand);
+                || is_unreadable(tool) || heeds_doubts && may_steer_the_run(tool, on_demand);
             let spared = is_needed || role == Role::Other && is_doubtful();
             let maskable = masks && role == Role::Other && !spared;
             let maskable = maskable && !mentions.name(&tool.name, on_demand);

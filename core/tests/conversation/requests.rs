@@ -55,7 +55,7 @@ fn a_masked_tool_is_described_and_its_call_is_shown_as_the_model_made_it() {
 }
 
 #[test]
-fn a_later_prompt_gets_back_a_tool_that_the_model_cannot_load() {
+fn a_later_prompt_or_the_system_prompt_gets_back_a_tool_that_the_model_cannot_load() {
     let task = Task { host: Host::default(), ..task() };
     let mut controller = Controller::default();
     for number in 0..3 {
@@ -64,6 +64,10 @@ fn a_later_prompt_gets_back_a_tool_that_the_model_cannot_load() {
         agent.read("cart");
         controller.learn(&agent.conversation.finish(Outcome::Success).unwrap());
     }
+    let mut instructed = Agent::on(controller.conversation(task.clone()));
+    instructed.request_with(|request| HostRequest { system: "End by calling browser.", ..request });
+    assert!(instructed.edits.masked.is_empty());
+
     let mut agent = Agent::on(controller.conversation(task));
     agent.read("cart");
     assert_eq!(agent.edits.masked, ["browser"]);
