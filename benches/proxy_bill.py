@@ -46,6 +46,11 @@ def arguments(call: Json) -> Json | str:
     return given.get("input", given) if is_free_text else given
 
 
+def description(tool: str) -> str:
+    """The log has no definitions, and the proxy folds only where one shows a shell."""
+    return "Runs shell commands." if tool in (*SHELLS, "exec") else "A tool."
+
+
 def strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -103,7 +108,7 @@ class Play:
     def _client(self, model: str, post: Post) -> Client:
         calls = [call for turn in self.turns for call in turn.get("calls", [])]
         tools = {
-            call["tool"]: {"name": call["tool"], "description": "A tool."}
+            call["tool"]: {"name": call["tool"], "description": description(call["tool"])}
             | ({} if isinstance(arguments(call), str) else {"parameters": {"type": "object"}})
             for call in calls
         }
