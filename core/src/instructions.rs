@@ -6,8 +6,8 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::sense::Observation;
-use crate::tools::steers_the_run;
-use crate::{Activity, Role, Tool};
+use crate::tools::Wording;
+use crate::{Activity, Role};
 
 /// The files in which agents are given rules and skills.
 static RULE_FILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -37,7 +37,7 @@ pub(crate) fn gives_instructions(seen: &Observation) -> bool {
 
 fn is_for_instructions(tool: &str) -> bool {
     let name = tool.to_ascii_lowercase();
-    LOADERS.iter().any(|word| name.contains(word)) || steers_the_run(&Tool::new(tool, 0))
+    LOADERS.iter().any(|word| name.contains(word)) || Wording::new(tool, None).steers_the_run()
 }
 
 fn names_rule_file(input: &Value) -> bool {

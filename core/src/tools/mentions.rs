@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::name::{unqualified, words_of};
+use super::name::{spaced, unqualified, words};
 
 /// `Task` and `Agent` start many ordinary words.
 const MIN_DISTINCT_BYTES: usize = 6;
@@ -16,7 +16,7 @@ pub(super) struct Mentions<'a> {
 
 impl<'a> Mentions<'a> {
     pub fn new(prompt: &'a str) -> Self {
-        let words = format!(" {} ", words_of(prompt).join(" "));
+        let words = format!(" {} ", words(&spaced(prompt)).join(" "));
         Self { identifiers: identifiers(prompt).collect(), words }
     }
 
@@ -27,7 +27,8 @@ impl<'a> Mentions<'a> {
     /// or "task" for `Task`, counts only where the tool would otherwise be out of reach.
     pub fn name(&self, tool: &str, within_reach: bool) -> bool {
         let name = unqualified(tool);
-        let words = words_of(name);
+        let spaced_name = spaced(name);
+        let words = words(&spaced_name);
         let is_spelled_out = words.len() > 1 && self.has_phrase(&words.join(" "));
         let is_typed = |name: &str| identifiers(name).all(|part| self.has(part, within_reach));
         let server = tool.rsplit_once(name).map_or("", |(server, _)| server);
@@ -51,7 +52,7 @@ impl<'a> Mentions<'a> {
     }
 
     /// Whether the message has each word somewhere, as in "screenshots" or `browser_{click,type}`.
-    fn has_each(&self, words: &[String]) -> bool {
+    fn has_each(&self, words: &[&str]) -> bool {
         !words.is_empty() && words.iter().all(|word| self.has_phrase(word))
     }
 
@@ -72,7 +73,8 @@ impl<'a> Mentions<'a> {
     }
 
     fn has_server(&self, server: &str) -> bool {
-        let server = words_of(server.strip_prefix("mcp__").unwrap_or(server));
+        let server = spaced(server.strip_prefix("mcp__").unwrap_or(server));
+        let server = words(&server);
         // "GitHub" is two words in a message, and one in a server's name.
         let is_typed = |word: &&str| word.eq_ignore_ascii_case(&server.concat());
         !server.is_empty()

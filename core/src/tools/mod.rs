@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use config::ToolsConfig;
 pub(crate) use loader::through_loader;
-pub(crate) use needed::steers_the_run;
+pub(crate) use needed::Wording;
 pub(crate) use toolbox::Toolbox;
 pub(crate) use used::{ToolCount, ToolUse};
 pub(crate) use usefulness::Usefulness;

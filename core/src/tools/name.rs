@@ -6,9 +6,9 @@ pub(super) fn unqualified(name: &str) -> &str {
     last.into_iter().find(|part| !part.is_empty()).unwrap_or(name)
 }
 
-/// The lower-case words of `AskUser`, `ask_user` or `ask-user`.
-pub(super) fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
+/// The lower-case words of `AskUser`, `ask_user` or `ask-user`, with spaces between them.
+pub(super) fn spaced(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len());
     let mut after_lower = false;
     for c in name.chars() {
         if c.is_ascii_uppercase() && after_lower {
@@ -17,5 +17,9 @@ pub(super) fn words_of(name: &str) -> Vec<String> {
         spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
         after_lower = c.is_ascii_lowercase();
     }
-    spaced.split_whitespace().map(str::to_owned).collect()
+    spaced
+}
+
+pub(super) fn words(spaced: &str) -> Vec<&str> {
+    spaced.split_ascii_whitespace().collect()
 }

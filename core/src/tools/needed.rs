@@ -4,8 +4,9 @@
 //! and only such runs count towards masking. But a mode such as planning can change how a run
 //! ends, so a tool that says it is for this is spared as well. A false sign costs only its schema.
 
-use super::name::{unqualified, words_of};
-use crate::Tool;
+use std::collections::BTreeSet;
+
+use super::name::{spaced, unqualified, words};
 use crate::lines::clip;
 
 /// A description opens with what the tool is for, and the rest mentions everything else.
@@ -87,61 +88,80 @@ const PAIRS: [(Words, Words); 5] = [
     (&["search"], &["tool", "tools"]),
 ];
 
-/// Whether a tool says that it asks the user, ends the run, or finds other tools.
-pub(crate) fn steers_the_run(tool: &Tool) -> bool {
-    let name = words_of(unqualified(&tool.name));
-    let has_pair = |words: &[String]| {
-        PAIRS.iter().any(|(one, other)| has_form(words, one) && has(words, other))
-    };
-    has_form(&name, NAMES) || has_pair(&name) || has_pair(&purpose(tool))
+/// What a tool's definition says of it.
+pub(crate) struct Wording<'a> {
+    /// Its words, in lower case.
+    name: String,
+    description: &'a str,
+    /// The words of the description's first sentence, in lower case.
+    purpose: String,
 }
 
-/// Whether a tool's description is in a language that these rules cannot read.
-pub(super) fn is_unreadable(tool: &Tool) -> bool {
-    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let mut words = words_of(description);
-    words.sort_unstable();
-    words.dedup();
-    description.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
-        || words.len() >= MIN_SENTENCE_WORDS && !has(&words, ENGLISH)
+impl<'a> Wording<'a> {
+    pub fn new(name: &str, description: Option<&'a str>) -> Self {
+        let description = clip(description.unwrap_or_default(), MAX_PURPOSE_BYTES);
+        let mut sentences = description.trim_start().split(". ").flat_map(|it| it.split(".\n"));
+        let purpose = spaced(&sentences.next().unwrap_or_default().to_ascii_lowercase());
+        Self { name: spaced(unqualified(name)), description, purpose }
+    }
+
+    /// Whether the tool says that it asks the user, ends the run, or finds other tools.
+    pub fn steers_the_run(&self) -> bool {
+        let name = words(&self.name);
+        let has_pair = |words: &[&str]| {
+            PAIRS.iter().any(|(one, other)| has(words, other) && has_form(words, one))
+        };
+        has_form(&name, NAMES) || has_pair(&name) || has_pair(&self.purpose())
+    }
+
+    /// Whether the description is in a language that these rules cannot read.
+    pub(super) fn is_unreadable(&self) -> bool {
+        let described = spaced(self.description);
+        let words = || described.split_ascii_whitespace();
+        self.description.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
+            || !words().any(|word| ENGLISH.contains(&word))
+                && words().collect::<BTreeSet<_>>().len() >= MIN_SENTENCE_WORDS
+    }
+
+    /// Whether the tool may steer the run in other words: its name or its purpose speaks of a
+    /// person, an exchange or an ending at all. Where it would be out of reach, the next sentences
+    /// and weaker signs count too.
+    pub(super) fn may_steer_the_run(&self, within_reach: bool) -> bool {
+        let name = words(&self.name);
+        // Most descriptions say what a tool returns, so that word counts only in a name.
+        if has_sign(&name) || has_action(&name) || has(&name, &["return"]) {
+            return true;
+        }
+        if within_reach {
+            let purpose = self.purpose();
+            return has_sign(&purpose) || purpose.first().is_some_and(|verb| has_action(&[verb]));
+        }
+        let described = spaced(self.description);
+        let described = words(&described);
+        has_sign(&described) || has_action(&described) || has(&described, SITUATIONS)
+    }
+
+    fn purpose(&self) -> Vec<&str> {
+        // Most descriptions open with "Use this tool to", which says nothing about tools.
+        self.purpose.split_ascii_whitespace().filter(|&word| word != "tool").collect()
+    }
 }
 
-/// Whether a tool may steer the run in other words: its name or its purpose speaks of a person, an
-/// exchange or an ending at all. Where it would be out of reach, the next sentences and weaker
-/// signs count too.
-pub(super) fn may_steer_the_run(tool: &Tool, within_reach: bool) -> bool {
-    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let described = if within_reach { purpose(tool) } else { words_of(description) };
-    let actions = if within_reach { &described[..described.len().min(1)] } else { &described };
-    let name = words_of(unqualified(&tool.name));
-    let is_sign = |words: &[String]| {
-        [PEOPLE, ENDINGS, DOUBTS].into_iter().any(|list| has_form(words, list))
-            || words.iter().any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
-    };
-    let is_action = |words: &[String]| has_form(words, NAMES) || has_form(words, VERBS);
-    // Most descriptions say what a tool returns, so that word counts only in a name.
-    let by_name = is_sign(&name) || is_action(&name) || has(&name, &["return"]);
-    by_name
-        || is_sign(&described)
-        || is_action(actions)
-        || !within_reach && has(&described, SITUATIONS)
+fn has_sign(words: &[&str]) -> bool {
+    [PEOPLE, ENDINGS, DOUBTS].into_iter().any(|list| has_form(words, list))
+        || words.iter().any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
 }
 
-/// The words of the description's first sentence.
-fn purpose(tool: &Tool) -> Vec<String> {
-    let description = clip(tool.description.as_deref().unwrap_or_default(), MAX_PURPOSE_BYTES);
-    let mut sentences = description.trim_start().split(". ").flat_map(|text| text.split(".\n"));
-    let words = sentences.next().unwrap_or_default().split(|c: char| !c.is_ascii_alphabetic());
-    // Most descriptions open with "Use this tool to", which says nothing about tools.
-    words.map(str::to_ascii_lowercase).filter(|word| word != "tool").collect()
+fn has_action(words: &[&str]) -> bool {
+    has_form(words, NAMES) || has_form(words, VERBS)
 }
 
-fn has(words: &[String], list: Words) -> bool {
-    words.iter().any(|word| list.contains(&word.as_str()))
+fn has(words: &[&str], list: Words) -> bool {
+    words.iter().any(|word| list.contains(word))
 }
 
 /// Also finds a word with an `s` at its end.
-fn has_form(words: &[String], list: Words) -> bool {
+fn has_form(words: &[&str], list: Words) -> bool {
     let mut stems = words.iter().filter_map(|word| word.strip_suffix('s'));
     has(words, list) || stems.any(|stem| list.contains(&stem))
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::entry::Entry;
 use super::mentions::Mentions;
-use super::needed::{is_unreadable, may_steer_the_run, steers_the_run};
+use super::needed::Wording;
 use super::used::{FirstCall, Listed, ToolUse};
 use super::{MaskReason, Masked, ToolsConfig, Usefulness, loader, relevance};
 use crate::cost::{Lever, Meter, tokens};
@@ -71,12 +71,13 @@ impl Toolbox {
             Error::limit("a tool's name, in bytes,", tool.name.len(), MAX_NAME_BYTES)?;
             let key = hash::key(&tool.name);
             let is_forced = forced.contains(&tool.name);
+            let wording = Wording::new(&tool.name, tool.description.as_deref());
             let is_needed =
-                is_forced || role == Role::Other && (tool.deferred || steers_the_run(tool));
+                is_forced || role == Role::Other && (tool.deferred || wording.steers_the_run());
             let excluded = config.exclude.contains(&tool.name) && !is_forced
                 || shell_only && role != Role::Shell && !is_needed;
             let is_doubtful =
-                || is_unreadable(tool) || heeds_doubts && may_steer_the_run(tool, on_demand);
+                || wording.is_unreadable() || heeds_doubts && wording.may_steer_the_run(on_demand);
             let spared = is_needed || role == Role::Other && is_doubtful();
             let maskable = masks && role == Role::Other && !spared;
             let maskable = maskable && !mentions.name(&tool.name, on_demand);
