@@ -8,7 +8,7 @@ use super::player::Player;
 use super::{CacheMarkers, Edits, Follower, HostRequest, Speaker};
 use crate::cost::count;
 use crate::{
-    Action, Answered, CacheMiss, Decision, Deferral, Result, RewriteReason, Run, Turn, Usage,
+    Action, Answered, CacheMiss, Decision, Deferral, Result, RewriteReason, Run, Turn, Usage, hash,
     redact,
 };
 
@@ -34,6 +34,8 @@ pub(super) struct Engine {
     change: Option<CacheMiss>,
     /// Those of the last request, response or answer.
     pub decisions: Vec<Decision>,
+    /// The hash of a system prompt, and of masked tools of which it names none.
+    searched_system: Option<u64>,
 }
 
 impl Engine {
@@ -55,8 +57,8 @@ impl Engine {
 
     fn with(journal: Journal, follower: Follower, knowledge: Knowledge) -> Self {
         let player = Player::new(follower);
-        let (rounds, change, decisions) = Default::default();
-        Self { journal, player, knowledge, rounds, change, decisions }
+        let (rounds, change, decisions, searched_system) = Default::default();
+        Self { journal, player, knowledge, rounds, change, decisions, searched_system }
     }
 
     /// The journal, with the account at its end.
@@ -211,9 +213,9 @@ impl Engine {
     }
 
     fn edits(&mut self, request: &HostRequest) -> &Edits {
+        let named = [self.named_in_news(request), self.named_in_system(request.system)].concat();
         let masked = &self.player.view.edits.masked;
         let is_out_of_reach = !masked.is_empty() && !self.can_load_tools(request);
-        let named = self.named_out_of_reach(request);
         let needed = masked.iter().filter(|tool| {
             is_out_of_reach || request.forced.contains(tool) || named.contains(tool)
         });
@@ -233,14 +235,26 @@ impl Engine {
         &view.edits
     }
 
-    /// The masked tools that the user or the harness names in this request, and that the model cannot load itself.
-    fn named_out_of_reach(&self, request: &HostRequest) -> Vec<String> {
+    /// The masked tools that the latest messages name, and that the model cannot load itself.
+    fn named_in_news(&self, request: &HostRequest) -> Vec<String> {
         let news = self.rounds.last().map_or(0..0, |round| round.news.clone());
         let prompts = request.history[news]
             .iter()
             .filter(|it| matches!(it.role, Speaker::User | Speaker::System));
-        let texts = prompts.map(|it| it.text.as_str()).chain([request.system]);
-        texts.flat_map(|text| self.player.follower.run().named_out_of_reach(text)).collect()
+        prompts.flat_map(|it| self.player.follower.run().named_out_of_reach(&it.text)).collect()
+    }
+
+    /// The same for the system prompt, which is long and seldom changes.
+    fn named_in_system(&mut self, system: &str) -> Vec<String> {
+        let masked = &self.player.view.edits.masked;
+        let search = masked.iter().fold(hash::of(system), hash::chain);
+        if self.searched_system == Some(search) {
+            return Vec::new();
+        }
+        let mut named = self.player.follower.run().named_out_of_reach(system);
+        named.retain(|tool| masked.contains(tool));
+        self.searched_system = named.is_empty().then_some(search);
+        named
     }
 
     /// After a change of model or of mode, the way in which tools were to be loaded may be gone.

@@ -76,7 +76,8 @@ impl<'a> Mentions<'a> {
         let server = spaced(server.strip_prefix("mcp__").unwrap_or(server));
         let server = words(&server);
         // "GitHub" is two words in a message, and one in a server's name.
-        let is_typed = |word: &&str| word.eq_ignore_ascii_case(&server.concat());
+        let joined = server.concat();
+        let is_typed = |word: &&str| word.eq_ignore_ascii_case(&joined);
         !server.is_empty()
             && (self.has_phrase(&server.join(" ")) || self.identifiers.iter().any(is_typed))
     }

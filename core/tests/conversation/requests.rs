@@ -68,6 +68,12 @@ fn a_later_prompt_or_the_system_prompt_gets_back_a_tool_that_the_model_cannot_lo
     instructed.request_with(|request| HostRequest { system: "End by calling browser.", ..request });
     assert!(instructed.edits.masked.is_empty());
 
+    let mut instructed_late = Agent::on(controller.conversation(task.clone()));
+    instructed_late.read("cart");
+    assert_eq!(instructed_late.edits.masked, ["browser"]);
+    instructed_late.request_with(|request| HostRequest { system: "Use the browser.", ..request });
+    assert!(instructed_late.edits.masked.is_empty());
+
     let mut agent = Agent::on(controller.conversation(task));
     agent.read("cart");
     assert_eq!(agent.edits.masked, ["browser"]);
