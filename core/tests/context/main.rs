@@ -4,8 +4,11 @@
 
 mod cache;
 mod decoder;
+mod eager;
+mod floods;
 mod harness;
 mod lossless;
+mod markers;
 mod misleading;
 mod plan;
 mod properties;
