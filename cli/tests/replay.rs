@@ -123,7 +123,7 @@ fn no_event_holds_a_secret() {
         assert!(!named(&events, name).is_empty(), "{name}");
     }
     let text = json!(events).to_string();
-    assert!(text.contains("in with [redacted]"));
+    assert!(text.contains("[redacted] in with [redacted]"));
     for secret in [&token, "swordfish", "result_1_01500"] {
         assert!(!text.contains(secret), "{secret}");
     }
